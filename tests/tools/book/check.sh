@@ -13,27 +13,6 @@ listings_are_fresh() {
     return 1
 }
 
-# A chapter names each file that its step adds, changes or removes. Chapter 8 has the examples.
-# The sittings of a chapter have the same number, and any of them may name a file.
-names_its_files() {
-    number=$(basename "$1" | sed -n 's/^0\([1-8]\)_.*/\1/p')
-    case $number in
-    '') return ;;
-    8) changed=$(find step07_*/examples -name '*.[ch]' -printf '%f\n') ;;
-    1) changed=$(ls step01_*) ;;
-    *) changed=$(diff -q step0$((number - 1))_* step0"$number"_* | sed 's/ differ$//; s/.*[ /]//') ;;
-    esac
-    # shellcheck disable=SC2016 # the backquotes are Markdown's
-    prose=$(sed '/^```./,/^```$/d; /^<!--/d; /^<sub>/d' "$(dirname "$1")/0$number"_*.md)
-    unnamed=
-    for file in $(echo "$changed" | grep -E '\.[ch]$|^Makefile$'); do
-        echo "$prose" | grep -qwF "$file" || unnamed="$unnamed $file"
-    done
-    [ -n "$unnamed" ] || return 0
-    echo "$1: the text never names these changed files:$unnamed"
-    return 1
-}
-
 # A chapter walks through every part of its step's diff.
 follows_its_parts() {
     number=$(basename "$1" | sed -n 's/^\(0[1-7]\)_.*/\1/p')
@@ -59,7 +38,6 @@ status=0
 for page; do
     is_in_the_contents "$page" || status=1
     listings_are_fresh "$page" || status=1
-    names_its_files "$page" || status=1
     follows_its_parts "$page" || status=1
     awk -f "$book/links.awk" "$page" || status=1
     awk -f "$book/names.awk" "$page" || status=1

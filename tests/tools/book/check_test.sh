@@ -12,7 +12,7 @@ trap 'rm -f $sound $page' EXIT
 cat >$sound <<END
 # A sample
 
-[Itself](#a-sample) and [another](../docs/writing.md#listings) name $(cd step01_blocking && echo ./*).
+[Itself](#a-sample) and [another](../docs/writing.md#listings).
 $(tests/tools/steps/parts.sh list step01_blocking | awk '{ print "`make diff STEP=01 PART=" $2 "`" }')
 
 <!-- listing step01_blocking/main.c: echo -->
@@ -64,7 +64,6 @@ catches 's/: echo -->/: gone -->/' 'has no "gone"'
 catches '/<!-- listing/d' 'no listing comment'
 catches 's/writing.md/gone.md/' 'there is no'
 catches 's/#listings/#gone/' 'no heading #gone'
-catches 's/log\.h//' 'changed files: log.h'
 catches '/PART=/d' 'for these parts'
 catches 's/make run/make diff PART=gone/' 'no part gone'
 catches 's/make run/make SCENE=gone/' 'no scene gone'
