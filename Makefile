@@ -1,7 +1,7 @@
 # The course's commands. Each step builds itself; the rules for tests, benchmarks, the book and
 # the labs stand beside their code, in tests/. `make help` lists every line that starts with ##.
 
-VERSION := 0.2.0
+VERSION := 0.3.0
 STEPS := $(sort $(patsubst %/,%,$(wildcard step0[1-7]_*/)))
 MAKEFLAGS += --no-print-directory
 
