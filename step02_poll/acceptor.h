@@ -25,6 +25,8 @@ struct acceptor {
     /* The acceptor only sets this. The owner then leaves the listener out of one poll, which waits
      * ACCEPTOR_PAUSE_MS at most, and clears it. */
     bool paused;
+
+    /* Private. */
     bool warned;
 };
 

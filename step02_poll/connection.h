@@ -11,10 +11,12 @@
 #include "buffer.h"
 
 struct connection {
-    struct address peer;
     int fd;
+    bool closed; /* the socket is closed, and only connection_destroy is left to call */
+
+    /* Private. */
+    struct address peer;
     struct buffer output; /* bytes that the socket has not taken yet */
-    bool closed;
 };
 
 /* Makes a connection of a new client's socket, which is the connection's to close from now on.
@@ -31,6 +33,8 @@ void connection_handle(struct connection *conn);
 
 /* Closes the socket, if it is still open, and frees the connection. */
 void connection_destroy(struct connection *conn);
+
+/* ---- Private ---- */
 
 /* The connection's name in the log: its peer's address. */
 struct address_text connection_name(const struct connection *conn);

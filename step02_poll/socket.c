@@ -105,3 +105,8 @@ ssize_t socket_send(int fd, const void *data, size_t size) {
     }
     return (ssize_t)sent;
 }
+
+void socket_abort(int fd) {
+    const struct linger at_once = {.l_onoff = 1, .l_linger = 0};
+    setsockopt(fd, SOL_SOCKET, SO_LINGER, &at_once, sizeof at_once);
+}

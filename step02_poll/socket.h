@@ -38,4 +38,8 @@ ssize_t socket_receive(int fd, void *data, size_t size);
  * SIGPIPE. */
 ssize_t socket_send(int fd, const void *data, size_t size);
 
+/* Makes the close that follows send a reset and drop what the kernel still holds (SO_LINGER with
+ * 0), so that the peer cannot take a stream that was cut for a whole one. It does not close fd. */
+void socket_abort(int fd);
+
 #endif

@@ -23,6 +23,7 @@ struct acceptor {
     void *arg;
     int listener; /* still the owner's to close */
 
+    /* Private. */
     struct event_loop *loop;
     struct timer retry;
     bool warned;

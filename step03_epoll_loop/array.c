@@ -23,17 +23,3 @@ void *array_grow(void *items, size_t *capacity, size_t needed, size_t item_size)
     *capacity = larger;
     return grown;
 }
-
-void *array_shrink(void *items, size_t *capacity, size_t used, size_t item_size) {
-    /* It ends at most half full, so that the next few items do not make it grow again. */
-    size_t smaller = *capacity;
-    while (smaller > ARRAY_SMALL && used <= smaller / 4)
-        smaller /= 2;
-    if (smaller == *capacity)
-        return items;
-    void *shrunk = realloc(items, smaller * item_size);
-    if (shrunk == NULL)
-        return items;
-    *capacity = smaller;
-    return shrunk;
-}

@@ -1,7 +1,5 @@
-/* A queue of bytes: append at the back, consume from the front.
- *
- *     memory     start             end        capacity
- *     | consumed | the bytes held  | room     |
+/* A queue of bytes: append at the back, consume from the front. Over many calls, the time that both
+ * take is in proportion to the bytes appended, and the memory to the most bytes held at once.
  *
  * A zeroed buffer is empty and owns no memory. A function that returns false has run out of memory
  * (errno is ENOMEM) and has changed nothing. The bytes given to a buffer must not lie inside that
@@ -13,6 +11,11 @@
 #include <stddef.h>
 
 struct buffer {
+    /* Private.
+     *
+     *     memory     start             end        capacity
+     *     | consumed | the bytes held  | room     |
+     */
     char *memory;
     size_t start, end, capacity;
 };
@@ -26,7 +29,7 @@ static inline size_t buffer_length(const struct buffer *buffer) {
     return buffer->end - buffer->start;
 }
 
-/* Makes room at the back for size more bytes. */
+/* Makes room at the back, so that appending size more bytes needs no memory and cannot fail. */
 bool buffer_reserve(struct buffer *buffer, size_t size);
 
 /* Copies size bytes to the back. */

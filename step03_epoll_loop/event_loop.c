@@ -75,49 +75,6 @@ void event_loop_quit(struct event_loop *loop) {
     loop->quit = true;
 }
 
-/* Keeps the count of a turn's events or tasks, if it is the highest since the last trim. */
-static void note_load(struct event_loop *loop, size_t count) {
-    if (count > loop->busiest)
-        loop->busiest = count;
-}
-
-static void trim_tasks(struct task_list *list, size_t busiest) {
-    size_t used = list->count > busiest ? list->count : busiest;
-    list->tasks = array_shrink(list->tasks, &list->capacity, used, sizeof *list->tasks);
-}
-
-static bool has_large_array(const struct event_loop *loop) {
-    return loop->watch_capacity > ARRAY_SMALL || loop->timers.capacity > ARRAY_SMALL ||
-           loop->spare.capacity > ARRAY_SMALL;
-}
-
-/* Shrinks the arrays to what the last second needed. Doing so in every quiet turn would only make
- * the next busy one grow them again. */
-static void trim(void *arg) {
-    struct event_loop *loop = arg;
-    size_t used = loop->watch_capacity;
-    while (used > 0 && loop->watches[used - 1].handlers == NULL)
-        used--;
-    loop->watches = array_shrink(loop->watches, &loop->watch_capacity, used, sizeof *loop->watches);
-    loop->events =
-        array_shrink(loop->events, &loop->event_capacity, loop->busiest, sizeof *loop->events);
-    timer_queue_trim(&loop->timers);
-    trim_tasks(&loop->spare, loop->busiest);
-    trim_tasks(&loop->queued, loop->busiest);
-    /* After a busy second, an array that has_large_array does not look at may still be large. */
-    if (loop->busiest <= ARRAY_SMALL / 2 && !has_large_array(loop))
-        event_loop_cancel(loop, &loop->trimmer);
-    loop->busiest = 0;
-}
-
-/* Starts the trimmer once an array is large. If that fails, the next turn tries again. */
-static void plan_trim(struct event_loop *loop) {
-    if (loop->trimmer.position != 0 || !has_large_array(loop))
-        return;
-    loop->trimmer = (struct timer){.callback = trim, .arg = loop, .interval = CLOCK_SECOND};
-    event_loop_run_after(loop, &loop->trimmer, CLOCK_SECOND);
-}
-
 /* How long the next wait may last, in milliseconds: not at all while there is work to do. */
 static int wait_ms(const struct event_loop *loop) {
     bool busy = loop->queued.count > 0 || loop->deferred != NULL;
@@ -144,13 +101,11 @@ static void dispatch(struct event_loop *loop, int fd) {
         watch->handlers->on_close(watch->owner);
 }
 
-/* Waits, tells note_load how much is ready, and calls the handlers. Returns false if waiting
- * failed. */
+/* Returns false if waiting failed. */
 static bool run_events(struct event_loop *loop) {
     int count = epoll_wait(loop->epoll_fd, loop->events, (int)loop->event_capacity, wait_ms(loop));
     if (count < 0)
         return errno == EINTR;
-    note_load(loop, (size_t)count);
     /* Note every event before any handler runs, so that unwatching can take one back. */
     for (int i = 0; i < count; i++)
         loop->watches[loop->events[i].data.fd].revents = loop->events[i].events;
@@ -174,14 +129,13 @@ static void run_timers(struct event_loop *loop, int64_t now) {
 
 /* Runs the tasks queued so far, and then what was deferred before they began. Whatever they add
  * waits for the next turn. That way a task that queues itself cannot starve the descriptors, and
- * nothing is freed ahead of a task that points to it. It tells note_load how many tasks ran. */
+ * nothing is freed ahead of a task that points to it. */
 static void run_tasks(struct event_loop *loop) {
     struct deferred *deferred = loop->deferred;
     loop->deferred = NULL;
     struct task_list batch = loop->queued;
     loop->queued = loop->spare;
 
-    note_load(loop, batch.count);
     for (size_t i = 0; i < batch.count; i++)
         batch.tasks[i].run(batch.tasks[i].arg);
     loop->spare = (struct task_list){.tasks = batch.tasks, .capacity = batch.capacity};
@@ -207,12 +161,10 @@ static void stop(struct event_loop *loop) {
     errno = error;
 }
 
-/* Each turn ends with plan_trim. */
 bool event_loop_run(struct event_loop *loop) {
     while (!loop->quit && run_events(loop)) {
         run_timers(loop, clock_now());
         run_tasks(loop);
-        plan_trim(loop);
     }
     bool asked_to_quit = loop->quit;
     stop(loop);

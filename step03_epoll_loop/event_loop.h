@@ -6,8 +6,7 @@
  *     4. run the tasks that have been queued
  *     5. run what was deferred, which is where closed things are freed
  *
- * Its arrays grow with the load. While one is larger than ARRAY_SMALL, a timer of the loop's own
- * looks once a second for room to give back, so a burst's memory returns within two seconds.
+ * Its arrays grow with the load and keep their largest size, so a steady load allocates nothing.
  *
  * A callback must not block: while it runs, nothing else on the loop does. A function that returns
  * false has set errno. */
@@ -27,28 +26,23 @@ struct io_handlers {
     task_fn on_close; /* a hang-up or an error came without EPOLLIN, or the loop is stopping */
 };
 
-struct watch {
-    const struct io_handlers *handlers; /* NULL while the descriptor is not watched */
-    void *owner;
-    unsigned events, revents; /* wanted, and returned by the last wait */
-};
-
-struct task_list {
-    struct task *tasks;
-    size_t count, capacity;
-};
-
 struct event_loop {
+    /* Private. */
     int epoll_fd;
-    struct watch *watches;      /* indexed by descriptor */
-    struct epoll_event *events; /* filled by epoll_wait */
+    struct watch {
+        const struct io_handlers *handlers; /* NULL while the descriptor is not watched */
+        void *owner;
+        unsigned events, revents; /* wanted, and returned by the last wait */
+    } * watches;                  /* indexed by descriptor */
+    struct epoll_event *events;   /* filled by epoll_wait */
     size_t watch_capacity, event_capacity;
     struct timer_queue timers;
     struct deferred *deferred;
-    struct task_list queued, spare;
+    struct task_list {
+        struct task *tasks;
+        size_t count, capacity;
+    } queued, spare;
     bool quit, stopped;
-    struct timer trimmer; /* runs while an array is large */
-    size_t busiest;       /* the most events, or tasks, of one turn since it last ran */
 };
 
 /* Prepares a loop. After a failure there is nothing to destroy. */
@@ -62,8 +56,7 @@ void event_loop_destroy(struct event_loop *loop);
  * it), and runs what was deferred. Timers that are left never run. Returns false if it stopped
  * because waiting failed; a signal that interrupts a wait is no failure.
  *
- * The array for epoll's events grows whenever a wait fills it, so that after a few turns one wait
- * reports all that are ready. */
+ * One wait may miss some of a crowd of ready descriptors, but after a few turns one finds all. */
 bool event_loop_run(struct event_loop *loop);
 
 /* Makes event_loop_run return after the current turn, or at once if it has not begun. */

@@ -22,7 +22,9 @@ struct acceptor {
     accept_fn on_accept;
     void *arg;
 
-    struct channel channel;
+    struct channel channel; /* on the listener, once started; the owner may read its loop and fd */
+
+    /* Private. */
     struct timer retry;
     bool warned;
 };

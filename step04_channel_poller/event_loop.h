@@ -6,8 +6,7 @@
  *     4. run the tasks that have been queued
  *     5. run what was deferred, which is where closed things are freed
  *
- * Its arrays grow with the load. While one is larger than ARRAY_SMALL, a timer of the loop's own
- * looks once a second for room to give back, so a burst's memory returns within two seconds.
+ * Its arrays grow with the load and keep their largest size, so a steady load allocates nothing.
  *
  * A callback must not block: while it runs, nothing else on the loop does. A function that returns
  * false has set errno. */
@@ -18,20 +17,19 @@
 #include "poller.h"
 #include "timer_queue.h"
 
-struct task_list {
-    struct task *tasks;
-    size_t count, capacity;
-};
-
 struct event_loop {
-    struct poller poller;
-    int64_t poll_time; /* when this turn's wait returned; callbacks may read it */
+    /* Callbacks may read these. */
+    struct poller poller; /* its ops tell which back end the loop waits with */
+    int64_t poll_time;    /* clock_now when this turn's wait returned */
+
+    /* Private. */
     struct timer_queue timers;
     struct deferred *deferred;
-    struct task_list queued, spare;
+    struct task_list {
+        struct task *tasks;
+        size_t count, capacity;
+    } queued, spare;
     bool quit, stopped;
-    struct timer trimmer; /* runs while an array is large */
-    size_t busiest;       /* the most events, or tasks, of one turn since it last ran */
 };
 
 /* Prepares a loop that waits by means of &poller_epoll or &poller_poll. It must not be moved
@@ -49,10 +47,6 @@ bool event_loop_run(struct event_loop *loop);
 
 /* Makes event_loop_run return after the current turn, or at once if it has not begun. */
 void event_loop_quit(struct event_loop *loop);
-
-/* The way from a channel to the poller. Call channel_set_events and channel_close instead. */
-bool event_loop_update_channel(struct event_loop *loop, struct channel *channel, unsigned events);
-void event_loop_remove_channel(struct event_loop *loop, struct channel *channel);
 
 /* Runs the timer's callback after delay nanoseconds, never sooner, and then at the timer's interval
  * if it has one. A timer that is already waiting is moved. One that a timer's callback starts runs
@@ -73,5 +67,11 @@ bool event_loop_queue(struct event_loop *loop, task_fn task, void *arg);
  * place to free what they may still use. It cannot fail, because the caller lends it the node,
  * which is usually a field of the thing to be freed. */
 void event_loop_defer(struct event_loop *loop, struct deferred *node, task_fn task, void *arg);
+
+/* ---- Private ---- */
+
+/* The way from a channel to the poller. Call channel_set_events and channel_close instead. */
+bool event_loop_update_channel(struct event_loop *loop, struct channel *channel, unsigned events);
+void event_loop_remove_channel(struct event_loop *loop, struct channel *channel);
 
 #endif

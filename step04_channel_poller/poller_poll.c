@@ -48,18 +48,10 @@ static bool wait_poll(struct poller *poller, int timeout_ms) {
     return true;
 }
 
-static void trim_poll(struct poller *poller, size_t busiest) {
-    (void)busiest; /* every watched descriptor has an entry, ready or not */
-    struct poll_backend *backend = poller->backend;
-    backend->fds =
-        array_shrink(backend->fds, &backend->capacity, backend->count, sizeof *backend->fds);
-}
-
 const struct poller_ops poller_poll = {
     .name = "poll",
     .open = open_poll,
     .close = close_poll,
     .update = update_poll,
     .wait = wait_poll,
-    .trim = trim_poll,
 };

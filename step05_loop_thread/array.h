@@ -1,4 +1,4 @@
-/* Arrays that grow, and shrink again. */
+/* Arrays that grow. */
 #ifndef ONELOOP_ARRAY_H
 #define ONELOOP_ARRAY_H
 
@@ -9,12 +9,5 @@
  * 0. Without memory it returns NULL and leaves the old array as it was, so store the result only
  * after checking it. */
 void *array_grow(void *items, size_t *capacity, size_t needed, size_t item_size);
-
-enum { ARRAY_SMALL = 1024 }; /* so few items are not worth giving back */
-
-/* Halves the array for as long as it has room for more than ARRAY_SMALL items and its first `used`
- * fill at most a quarter of it. Returns the array, which may have moved, and updates *capacity. It
- * cannot fail: without memory the array stays as it was. */
-void *array_shrink(void *items, size_t *capacity, size_t used, size_t item_size);
 
 #endif

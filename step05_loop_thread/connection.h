@@ -18,6 +18,7 @@
 #include "options.h"
 
 struct connection {
+    /* Private. */
     struct address peer;
     struct channel channel;
     const struct options *options;
@@ -33,6 +34,8 @@ struct connection {
  * does so at once, with a warning. *options must outlast the connection. */
 void connection_open(struct event_loop *loop, const struct options *options, int fd,
                      const struct address *peer);
+
+/* ---- Private ---- */
 
 /* The connection's name in the log: its peer's address. */
 struct address_text connection_name(const struct connection *conn);

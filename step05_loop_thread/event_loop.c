@@ -127,46 +127,6 @@ void event_loop_quit(struct event_loop *loop) {
     pthread_mutex_unlock(&loop->lock);
 }
 
-/* Keeps the count of a turn's events or tasks, if it is the highest since the last trim. */
-static void note_load(struct event_loop *loop, size_t count) {
-    if (count > loop->busiest)
-        loop->busiest = count;
-}
-
-static void trim_tasks(struct task_list *list, size_t busiest) {
-    size_t used = list->count > busiest ? list->count : busiest;
-    list->tasks = array_shrink(list->tasks, &list->capacity, used, sizeof *list->tasks);
-}
-
-static bool has_large_array(const struct event_loop *loop) {
-    return loop->poller.channel_capacity > ARRAY_SMALL || loop->timers.capacity > ARRAY_SMALL ||
-           loop->spare.capacity > ARRAY_SMALL;
-}
-
-/* Shrinks the arrays to what the last second needed. Doing so in every quiet turn would only make
- * the next busy one grow them again. */
-static void trim(void *arg) {
-    struct event_loop *loop = arg;
-    poller_trim(&loop->poller, loop->busiest);
-    timer_queue_trim(&loop->timers);
-    trim_tasks(&loop->spare, loop->busiest);
-    pthread_mutex_lock(&loop->lock);
-    trim_tasks(&loop->queued, loop->busiest);
-    pthread_mutex_unlock(&loop->lock);
-    /* After a busy second, an array that has_large_array does not look at may still be large. */
-    if (loop->busiest <= ARRAY_SMALL / 2 && !has_large_array(loop))
-        event_loop_cancel(loop, &loop->trimmer);
-    loop->busiest = 0;
-}
-
-/* Starts the trimmer once an array is large. If that fails, the next turn tries again. */
-static void plan_trim(struct event_loop *loop) {
-    if (loop->trimmer.position != 0 || !has_large_array(loop))
-        return;
-    loop->trimmer = (struct timer){.callback = trim, .arg = loop, .interval = CLOCK_SECOND};
-    event_loop_run_after(loop, &loop->trimmer, CLOCK_SECOND);
-}
-
 /* How long the next wait may last, in milliseconds: not at all while there is work to do. */
 static int wait_ms(struct event_loop *loop) {
     pthread_mutex_lock(&loop->lock);
@@ -175,19 +135,14 @@ static int wait_ms(struct event_loop *loop) {
     return busy ? 0 : timer_queue_wait_ms(&loop->timers, clock_now());
 }
 
-/* Waits, notes poll_time, tells note_load how many channels are ready, and dispatches those that
- * are still open. Returns false if waiting failed. */
+/* Returns false if waiting failed. */
 static bool run_events(struct event_loop *loop) {
     if (!poller_wait(&loop->poller, wait_ms(loop)))
         return false;
     loop->poll_time = clock_now();
-    note_load(loop, loop->poller.ready_count);
-    for (size_t i = 0; i < loop->poller.ready_count; i++) {
-        /* Looked up only now, because an earlier handler may have closed the channel. */
-        struct channel *channel = loop->poller.channels[loop->poller.ready[i]];
-        if (channel != NULL)
-            channel_dispatch(channel);
-    }
+    struct channel *channel;
+    while ((channel = poller_next_ready(&loop->poller)) != NULL)
+        channel_dispatch(channel);
     return true;
 }
 
@@ -200,7 +155,7 @@ static void run_timers(struct event_loop *loop, int64_t now) {
 
 /* Runs the tasks queued so far, and then what was deferred before they began. Whatever they add
  * waits for the next turn. That way a task that queues itself cannot starve the descriptors, and
- * nothing is freed ahead of a task that points to it. It tells note_load how many tasks ran. */
+ * nothing is freed ahead of a task that points to it. */
 static void run_tasks(struct event_loop *loop) {
     struct deferred *deferred = loop->deferred;
     loop->deferred = NULL;
@@ -210,7 +165,6 @@ static void run_tasks(struct event_loop *loop) {
     loop->queued = loop->spare;
     pthread_mutex_unlock(&loop->lock);
 
-    note_load(loop, batch.count);
     for (size_t i = 0; i < batch.count; i++)
         batch.tasks[i].run(batch.tasks[i].arg);
     loop->spare = (struct task_list){.tasks = batch.tasks, .capacity = batch.capacity};
@@ -231,22 +185,21 @@ static void stop(struct event_loop *loop) {
     pthread_mutex_unlock(&loop->lock);
     do {
         run_tasks(loop);
-        for (size_t fd = 0; fd < loop->poller.channel_capacity; fd++) {
-            const struct channel *channel = loop->poller.channels[fd];
-            if (channel != NULL && channel->handlers->on_close != NULL)
+        const struct channel *channel;
+        for (int fd = 0; (channel = poller_find_from(&loop->poller, fd)) != NULL; fd++) {
+            fd = channel->fd;
+            if (channel->handlers->on_close != NULL)
                 channel->handlers->on_close(channel->owner);
         }
     } while (loop->deferred != NULL);
     errno = error;
 }
 
-/* Each turn ends with plan_trim. */
 bool event_loop_run(struct event_loop *loop) {
     assert(event_loop_in_thread(loop));
     while (!loop->quit && run_events(loop)) {
         run_timers(loop, loop->poll_time);
         run_tasks(loop);
-        plan_trim(loop);
     }
     bool asked_to_quit = loop->quit;
     stop(loop);

@@ -62,21 +62,28 @@ void poller_remove(struct poller *poller, struct channel *channel) {
 
 bool poller_wait(struct poller *poller, int timeout_ms) {
     poller->ready_count = 0;
+    poller->ready_taken = 0;
     if (poller->ops->wait(poller, timeout_ms))
         return true;
     return errno == EINTR;
 }
 
-void poller_trim(struct poller *poller, size_t busiest) {
-    size_t used = poller->channel_capacity;
-    while (used > 0 && poller->channels[used - 1] == NULL)
-        used--;
-    poller->channels =
-        array_shrink(poller->channels, &poller->channel_capacity, used, sizeof *poller->channels);
-    poller->ready =
-        array_shrink(poller->ready, &poller->ready_capacity, used, sizeof *poller->ready);
-    if (poller->ops->trim != NULL)
-        poller->ops->trim(poller, busiest);
+struct channel *poller_next_ready(struct poller *poller) {
+    while (poller->ready_taken < poller->ready_count) {
+        /* Looked up only now, because an earlier handler may have closed the channel. */
+        struct channel *channel = poller->channels[poller->ready[poller->ready_taken]];
+        poller->ready_taken++;
+        if (channel != NULL && channel->revents != 0)
+            return channel;
+    }
+    return NULL;
+}
+
+struct channel *poller_find_from(const struct poller *poller, int fd) {
+    for (size_t i = (size_t)fd; i < poller->channel_capacity; i++)
+        if (poller->channels[i] != NULL)
+            return poller->channels[i];
+    return NULL;
 }
 
 void poller_report(struct poller *poller, int fd, unsigned revents) {

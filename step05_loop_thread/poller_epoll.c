@@ -72,17 +72,10 @@ static bool wait_epoll(struct poller *poller, int timeout_ms) {
     return true;
 }
 
-static void trim_epoll(struct poller *poller, size_t busiest) {
-    struct epoll_backend *backend = poller->backend;
-    backend->events =
-        array_shrink(backend->events, &backend->capacity, busiest, sizeof *backend->events);
-}
-
 const struct poller_ops poller_epoll = {
     .name = "epoll",
     .open = open_epoll,
     .close = close_epoll,
     .update = update_epoll,
     .wait = wait_epoll,
-    .trim = trim_epoll,
 };

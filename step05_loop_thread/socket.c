@@ -114,3 +114,8 @@ size_t socket_unacknowledged(int fd) {
         return 0;
     return (size_t)count;
 }
+
+void socket_abort(int fd) {
+    const struct linger at_once = {.l_onoff = 1, .l_linger = 0};
+    setsockopt(fd, SOL_SOCKET, SO_LINGER, &at_once, sizeof at_once);
+}

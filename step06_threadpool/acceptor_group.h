@@ -22,6 +22,8 @@ struct acceptor_group {
     void *arg;
 
     struct address address; /* where it listens, once started */
+
+    /* Private. */
     struct acceptor *acceptors;
     size_t count; /* of those that have started */
 };

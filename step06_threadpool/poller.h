@@ -10,52 +10,62 @@
 
 struct poller {
     const struct poller_ops *ops;
-    void *backend;             /* whatever the back end needs to remember */
+    void *backend; /* whatever the back end needs to remember */
+
+    /* Private. */
     struct channel **channels; /* indexed by descriptor; NULL where there is none */
     int *ready;                /* the descriptors that the last wait reported */
-    size_t channel_capacity, ready_capacity, ready_count;
+    size_t channel_capacity, ready_capacity, ready_count, ready_taken;
 };
 
+/* A back end. */
 struct poller_ops {
-    const char *name;
+    const char *name; /* as --poller spells it */
     /* Sets poller->backend. After a failure it holds on to nothing. */
     bool (*open)(struct poller *poller);
     void (*close)(struct poller *poller);
     /* Has the kernel watch the channel for events, or with 0 stop watching it. The channel still
      * shows the old state: CHANNEL_ADDED if it is watched, which it always is when events is 0. */
     bool (*update)(struct poller *poller, const struct channel *channel, unsigned events);
-    /* Waits once, and calls poller_report for each descriptor that is ready. */
+    /* Waits once, and calls poller_report for each descriptor that is ready. Fails as its system
+     * call does, with EINTR too. */
     bool (*wait)(struct poller *poller, int timeout_ms);
-    /* Shrinks the back end's arrays: see poller_trim. May be NULL. */
-    void (*trim)(struct poller *poller, size_t busiest);
 };
 
+/* "epoll" and "poll". Only epoll heeds a channel's flags. The poll back end works under any limit
+ * on descriptors that leaves room for those it watches. */
 extern const struct poller_ops poller_epoll, poller_poll;
 
 /* Prepares a poller. After a failure there is nothing to close. */
 bool poller_open(struct poller *poller, const struct poller_ops *ops);
+
+/* Frees the poller and its back end, but no channel. */
 void poller_close(struct poller *poller);
 
 /* Puts the channel in the map, and sets its events and its state: CHANNEL_DELETED for 0, else
- * CHANNEL_ADDED. With 0, an event that has been collected is dropped. A closed channel is refused
- * with EBADF. A new channel that wants nothing still enters the map, so that the loop finds it when
- * it stops; the back end hears only of a channel that is watched or is to be. A failure leaves the
- * channel and the map as they were. */
+ * CHANNEL_ADDED. With 0, its revents become 0. A closed channel is refused with EBADF. A new
+ * channel that wants nothing still enters the map, so that the loop finds it when it stops; the
+ * back end hears only of a channel that is watched or is to be. A failure leaves the channel and
+ * the map as they were. */
 bool poller_update(struct poller *poller, struct channel *channel, unsigned events);
 
 /* Forgets the channel, which is CHANNEL_NEW again and wants nothing. Harmless if it is new. */
 void poller_remove(struct poller *poller, struct channel *channel);
 
-/* Waits up to timeout_ms, or for ever if that is -1, and fills ready and those channels' revents. A
- * wait that a signal interrupts succeeds with nothing ready. epoll's event array grows whenever a
- * wait fills it, so after a few waits one reports all that are ready. */
+/* Waits up to timeout_ms, or for ever if that is -1, and sets the revents of the channels that are
+ * ready. A wait that a signal interrupts succeeds with nothing ready. One wait may miss some of a
+ * crowd, but after a few waits one reports them all. */
 bool poller_wait(struct poller *poller, int timeout_ms);
 
-/* Gives back the room that neither the channels in the map nor a wait that reports `busiest` of
- * them need. Call it only when the last wait's ready list has been dealt with. */
-void poller_trim(struct poller *poller, size_t busiest);
+/* Gives each channel that the last wait found ready, once, and then NULL. It skips one that has
+ * since been removed or updated to 0, and a new channel that has taken over its descriptor. */
+struct channel *poller_next_ready(struct poller *poller);
 
-/* For back ends: notes that revents, a set of EVENT_ bits, came for fd. */
+/* The channel in the map with the lowest descriptor from fd up, or NULL. fd is not negative. */
+struct channel *poller_find_from(const struct poller *poller, int fd);
+
+/* For back ends: notes that revents, a set of EVENT_ bits, came for fd, which is in the map. Call
+ * it at most once a wait for each descriptor. It cannot fail. */
 void poller_report(struct poller *poller, int fd, unsigned revents);
 
 #endif

@@ -10,8 +10,11 @@
 #include "task.h"
 
 struct thread {
+    /* thread_start sets these; anyone may read them. */
     char name[16]; /* Linux keeps 15 bytes of a thread's name */
     pid_t tid;
+
+    /* Private. */
     pthread_t handle;
     struct task task;
     sem_t started;

@@ -24,7 +24,9 @@ struct acceptor {
     void *arg;
     bool exclusive; /* other loops watch the same socket: see struct channel */
 
-    struct channel channel;
+    struct channel channel; /* on the listener, once started; the owner may read its loop and fd */
+
+    /* Private. */
     struct timer retry;
     bool warned;
 };

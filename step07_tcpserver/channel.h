@@ -42,8 +42,11 @@ struct channel {
     bool edge_triggered; /* needs epoll */
     bool exclusive; /* EPOLLEXCLUSIVE: needs epoll, and the events may only be EVENT_READ or 0 */
 
+    /* The poller sets these; anyone may read them. */
     enum channel_state state;
     unsigned events, revents; /* wanted, and returned by the last wait */
+
+    /* Private. */
     struct deferred release;
 };
 
@@ -60,7 +63,8 @@ bool channel_set_events(struct channel *channel, unsigned events);
  * is NULL, release(owner) is deferred to a time when that is safe (see event_loop_defer). */
 void channel_close(struct channel *channel, task_fn release);
 
-/* Calls the handlers for revents. The loop does this for each channel that is ready. */
+/* Calls the handlers for revents, as struct io_handlers says. A handler that closes the channel, or
+ * changes its events, decides what is still called. The loop does this for each ready channel. */
 void channel_dispatch(struct channel *channel);
 
 #endif

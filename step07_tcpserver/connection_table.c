@@ -15,7 +15,6 @@ static void run_list(struct task_list *list) {
         list->tasks[i].run(list->tasks[i].arg);
     list->count -= count;
     memmove(list->tasks, list->tasks + count, list->count * sizeof *list->tasks);
-    list->tasks = array_shrink(list->tasks, &list->capacity, list->count, sizeof *list->tasks);
 }
 
 /* The protocol may answer a report with a send, so the writes have a second go. Their reports wait

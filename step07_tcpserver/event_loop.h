@@ -7,8 +7,7 @@
  *     5. run what was deferred, which is where closed things are freed
  *     6. run what has to be done before the next wait, which is where gathered output is written
  *
- * Its arrays grow with the load. While one is larger than ARRAY_SMALL, a timer of the loop's own
- * looks once a second for room to give back, so a burst's memory returns within two seconds.
+ * Its arrays grow with the load and keep their largest size, so a steady load allocates nothing.
  *
  * A callback must not block: while it runs, nothing else on the loop does. A function that returns
  * false has set errno.
@@ -29,36 +28,30 @@
 #include "poller.h"
 #include "timer_queue.h"
 
-struct task_list {
-    struct task *tasks;
-    size_t count, capacity;
-};
-
 struct event_loop {
-    struct poller poller;
-    int64_t poll_time; /* when this turn's wait returned; callbacks may read it */
+    /* Callbacks may read these. */
+    struct poller poller; /* its ops tell which back end the loop waits with */
+    int64_t poll_time;    /* clock_now when this turn's wait returned */
+
+    /* Any thread may read these. */
+    const char *name;        /* thread_name of the loop's thread */
+    struct loop_stats stats; /* zero at first; the loop's connections count in it */
+
+    /* Private. */
     struct timer_queue timers;
     struct deferred *deferred;
-    struct task_list spare;
+    struct task_list {
+        struct task *tasks;
+        size_t count, capacity;
+    } queued, spare;
+    bool stopped;
+    pthread_mutex_t lock; /* guards queued and stopped */
+    atomic_bool quit;
     pid_t owner;           /* the tid of the loop's thread */
     struct channel wakeup; /* an eventfd, by which another thread ends the wait */
-    atomic_bool quit;
-    const char *name; /* its thread's; any thread may read this and stats */
-    struct loop_stats stats;
     int64_t callback_start;
-
-    pthread_mutex_t lock; /* guards queued and stopped */
-    struct task_list queued;
-    bool stopped;
-
-    struct timer trimmer; /* runs while an array is large */
-    size_t busiest;       /* the most events, or tasks, of one turn since it last ran */
-
     struct deferred *before_wait;
 };
-
-/* Adds a task to the end of a list. Returns false without memory. */
-bool task_list_push(struct task_list *list, task_fn task, void *arg);
 
 /* Prepares a loop that waits by means of &poller_epoll or &poller_poll. It must not be moved
  * afterwards. After a failure there is nothing to destroy. Fails with EBUSY if this thread already
@@ -77,10 +70,6 @@ bool event_loop_run(struct event_loop *loop);
 /* Makes event_loop_run return after the current turn, or at once if it has not begun. Any thread
  * may call this. */
 void event_loop_quit(struct event_loop *loop);
-
-/* The way from a channel to the poller. Call channel_set_events and channel_close instead. */
-bool event_loop_update_channel(struct event_loop *loop, struct channel *channel, unsigned events);
-void event_loop_remove_channel(struct event_loop *loop, struct channel *channel);
 
 /* Runs the timer's callback after delay nanoseconds, never sooner, and then at the timer's interval
  * if it has one. A timer that is already waiting is moved. One that a timer's callback starts runs
@@ -121,5 +110,14 @@ struct event_loop *event_loop_current(void);
 /* Calls callback(arg), and logs a warning if that took LOOP_SLOW_CALLBACK or longer. Every callback
  * of a turn goes through here; kind says what it is, such as "timer" or "connection". */
 void event_loop_call(struct event_loop *loop, const char *kind, task_fn callback, void *arg);
+
+/* ---- Private ---- */
+
+/* The way from a channel to the poller. Call channel_set_events and channel_close instead. */
+bool event_loop_update_channel(struct event_loop *loop, struct channel *channel, unsigned events);
+void event_loop_remove_channel(struct event_loop *loop, struct channel *channel);
+
+/* Adds a task to the end of a list. Returns false without memory. */
+bool task_list_push(struct task_list *list, task_fn task, void *arg);
 
 #endif

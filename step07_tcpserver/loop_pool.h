@@ -18,6 +18,7 @@ struct loop_pool {
     struct event_loop **loops;
     size_t loop_count;
 
+    /* Private. */
     struct loop_thread *threads;
     size_t next;
 };

@@ -79,11 +79,6 @@ int timer_queue_wait_ms(const struct timer_queue *queue, int64_t now) {
     return ms > INT_MAX ? INT_MAX : (int)ms;
 }
 
-void timer_queue_trim(struct timer_queue *queue) {
-    size_t used = queue->count + 1;
-    queue->heap = array_shrink(queue->heap, &queue->capacity, used, sizeof *queue->heap);
-}
-
 void timer_queue_free(struct timer_queue *queue) {
     free(queue->heap);
 }

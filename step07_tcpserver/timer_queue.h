@@ -1,8 +1,6 @@
-/* Timers in order of deadline, and first in, first out among equal deadlines.
- *
- * The queue is a binary min-heap of pointers. Its top, the next timer due, is heap[1]; the children
- * of heap[i] are heap[2i] and heap[2i + 1]. Adding and cancelling take O(log n) steps. A zeroed
- * queue is empty. It reads no clock and calls no callback: the event loop does both. */
+/* Timers in order of deadline, and first in, first out among equal deadlines. Adding, cancelling
+ * and taking the first need O(log n) steps. A zeroed queue is empty. It reads no clock and calls no
+ * callback: the event loop does both. */
 #ifndef ONELOOP_TIMER_QUEUE_H
 #define ONELOOP_TIMER_QUEUE_H
 
@@ -19,18 +17,23 @@ struct timer {
     void *arg;
     int64_t interval; /* between repeats; 0 for a timer that runs once */
 
-    int64_t deadline;
+    int64_t deadline; /* set by the queue; anyone may read it */
+
+    /* Private. */
     uint64_t sequence; /* orders equal deadlines */
     size_t position;   /* its index in the heap; 0 while it is in none */
 };
 
 struct timer_queue {
+    /* Private. A binary min-heap: its top, the next timer due, is heap[1], and the children of
+     * heap[i] are heap[2i] and heap[2i + 1]. */
     struct timer **heap;
     size_t count, capacity;
     uint64_t next_sequence;
 };
 
-/* Adds a timer, or moves one that is already there. Returns false without memory. */
+/* Adds a timer, or moves one that is already there, behind any others with that deadline. Without
+ * memory it returns false and has changed nothing; a move needs no memory. */
 bool timer_queue_add(struct timer_queue *queue, struct timer *timer, int64_t deadline);
 
 /* Takes a timer out. Harmless if it has run, has been cancelled, or was never added. */
@@ -47,10 +50,7 @@ struct timer *timer_queue_pop(struct timer_queue *queue, int64_t now);
  * so the rounding must not overflow. */
 int timer_queue_wait_ms(const struct timer_queue *queue, int64_t now);
 
-/* Gives back the room that the heap has to spare: see array_shrink. */
-void timer_queue_trim(struct timer_queue *queue);
-
-/* Frees the heap, but not the timers. */
+/* Frees the queue, but not the timers. */
 void timer_queue_free(struct timer_queue *queue);
 
 #endif

@@ -40,28 +40,4 @@ Test(array, says_that_too_much_is_no_memory,
     size_t capacity = 0;
     expect_error(array_grow(NULL, &capacity, SIZE_MAX, sizeof(int)) == NULL, ENOMEM);
 }
-
-#if STEP >= 3
-Test(array, shrinks_when_a_quarter_full,
-     ONCE(3, .did = "shrank a large array that was over a quarter full, a quarter full, and empty",
-          .cause = "it shrinks too soon or too far, or sets *capacity although realloc failed")) {
-    size_t capacity = 0;
-    size_t *items = array_grow(NULL, &capacity, 16 * ARRAY_SMALL, sizeof *items);
-    const size_t large = capacity, quarter = large / 4;
-    items[quarter - 1] = 7;
-    items = array_shrink(items, &capacity, quarter + 1, sizeof *items);
-    expect(capacity == large);
-
-    start_failing(CALL_ALLOC, ENOMEM);
-    expect(array_shrink(items, &capacity, quarter, sizeof *items) == items && capacity == large);
-    stop_failing(CALL_ALLOC);
-
-    items = array_shrink(items, &capacity, quarter, sizeof *items);
-    expect(capacity == large / 2);
-    expect_equal(items[quarter - 1], 7);
-    items = array_shrink(items, &capacity, 0, sizeof *items);
-    expect_equal(capacity, ARRAY_SMALL);
-    free(items);
-}
-#endif
 #endif
