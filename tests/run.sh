@@ -36,7 +36,8 @@ run_stage() {
     elif [ -s "$out/plan" ]; then
         head -n 60 "$log" >&2
         awk -f tests/support/order.awk "$out/plan" | sort -s -k 1,6 | cut -f 2- >"$out/order"
-        "$out/runner" "$out/order" "$out/results" "$JOBS" >&2
+        $launch "$out/runner" "$out/order" "$out/results" "$JOBS" >&2
+        rm -rf "$out/scratch"
         TEST_OUT=$out awk -f tests/support/explain.awk "$out/order" "$out/results"
         [ "$(wc -l <"$out/plan")" -eq "$(wc -l <"$out/results")" ] ||
             fail_stage build/runs_every_test "the runner lost some results"

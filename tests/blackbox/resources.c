@@ -99,8 +99,10 @@ Test(resources, no_memory_at_start,
 }
 
 Test(resources, no_registration_at_start,
-     FROM(3, .modes = EPOLL_MODES, .did = "failed each epoll_ctl of the server's start in turn",
+     FROM(3, .modes = EPOLL_MODES,
+          .did = "failed each epoll_create and epoll_ctl of the start in turn",
           .cause = "the server announces itself although it can never hear of a client")) {
+    fail_each_at_start(CALL_EPOLL_CREATE, EMFILE);
     fail_each_at_start(CALL_EPOLL_CTL, ENOSPC);
 }
 

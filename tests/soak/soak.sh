@@ -11,4 +11,4 @@ choose_stage "$1"
 out=$out-soak
 build_outside
 echo "Soaking $source under the mode ${MODE:=default}${SAN:+ with SAN=$SAN}"
-exec "$out/soak" soak "$MODE"
+exec $launch "$out/soak" soak "$MODE"

@@ -1,6 +1,7 @@
 /* The functions through which Criterion's macros talk to a worker. A test program is no worker
  * (see program.c), so here they print to stdout, which the runner reads. */
 #include "assertions.h"
+#include "inject.h"
 #include "test.h"
 
 #include <criterion/logging.h>
@@ -23,7 +24,9 @@ bool assertions_failed(void) {
 int cr_asprintf(char **strp, const char *fmt, ...) {
     va_list arguments;
     va_start(arguments, fmt);
+    inject_exempt = true;
     const int length = vasprintf(strp, fmt, arguments);
+    inject_exempt = false;
     va_end(arguments);
     return length;
 }
@@ -46,7 +49,8 @@ char *cr_translate_assert_msg(int msg_index, ...) {
                 i ? " and " : "\ncame:     ", text ? text : "(NULL)");
     }
     va_end(arguments);
-    return strdup(message);
+    char *copy;
+    return cr_asprintf(&copy, "%s", message) < 0 ? NULL : copy;
 }
 
 __attribute__((format(printf, 2, 3))) void cr_log(enum criterion_severity severity, const char *msg,

@@ -22,6 +22,20 @@ address) checked="$plain -fsanitize=address,undefined -fno-sanitize-recover=all"
 thread) checked="$plain -fsanitize=thread" ;;
 *) die "SAN=$SAN names no sanitizer; give SAN=address or SAN=thread" ;;
 esac
+
+# Older sanitizers cannot start where the kernel spreads addresses widely, so whatever starts a
+# sanitized program runs under $launch. A container may refuse the switch, and not need it.
+launch='env'
+if [ -n "$SAN" ] && setarch -R true 2>/dev/null; then
+    launch='setarch -R'
+elif [ -n "$SAN" ]; then
+    probe=$TEST_OBJECTS/probe-$SAN
+    echo 'int main(void) { return 0; }' | $CC $checked -x c - -o "$probe"
+    seq 20 | ASAN_OPTIONS=detect_leaks=0 xargs -I {} timeout 5 "$probe" >/dev/null 2>&1 ||
+        die "SAN=$SAN cannot start with address randomisation on, and \`setarch -R\` may not turn it off here.
+Start the container with --security-opt seccomp=unconfined, or run this on its host:
+    sudo sysctl vm.mmap_rnd_bits=28"
+fi
 wraps=$(sed -n 's/^WRAP([^,]*, \([a-z0-9_]*\),.*/-Wl,--wrap=\1/p' tests/support/wrap.c)
 
 # compile DIRECTORY FLAGS: compiles there, in parallel, the files named on stdin; prints the objects.
@@ -105,7 +119,7 @@ link_tests() {
     shift 2
     $CC $flags "$out/stage.o" "$@" $wraps ${LDFLAGS:-} -Wl,--as-needed -lcriterion -lm \
         -o "$program" &&
-        "$program" --list "$FILTER" "$MODE" >>"$out/plan"
+        $launch "$program" --list "$FILTER" "$MODE" >>"$out/plan"
 }
 
 # link_inside NAME SOURCES: the same for tests that call the stage's modules.

@@ -1,4 +1,3 @@
-/* Uses sendto, recvfrom and ppoll, which wrap.c leaves alone. */
 #include "client.h"
 #include "test.h"
 
@@ -22,10 +21,26 @@ bool client_wait(int fd, short events, double seconds) {
     struct pollfd wanted = {.fd = fd, .events = events};
     const struct timespec timeout = to_timespec(seconds);
     int ready;
+    inject_exempt = true;
     do
         ready = ppoll(&wanted, 1, &timeout, NULL);
     while (ready < 0 && errno == EINTR);
+    inject_exempt = false;
     return ready > 0;
+}
+
+ssize_t client_try_send(int fd, const void *data, size_t size, int flags) {
+    inject_exempt = true;
+    const ssize_t result = send(fd, data, size, flags | MSG_NOSIGNAL);
+    inject_exempt = false;
+    return result;
+}
+
+ssize_t client_try_receive(int fd, void *data, size_t capacity, int flags) {
+    inject_exempt = true;
+    const ssize_t result = recv(fd, data, capacity, flags);
+    inject_exempt = false;
+    return result;
 }
 
 static int connect_to(const char *host, int port, in_addr_t source) {
@@ -67,7 +82,7 @@ int client_connect_aside(const struct server *server) {
 
 void client_send_bytes(int fd, const void *data, size_t size) {
     for (size_t sent = 0; sent < size;) {
-        const ssize_t n = sendto(fd, (const char *)data + sent, size - sent, MSG_NOSIGNAL, NULL, 0);
+        const ssize_t n = client_try_send(fd, (const char *)data + sent, size - sent, 0);
         check(n >= 0 || errno == EINTR, "the server takes %zu bytes", "after %zu, %s", size, sent,
               errno == EAGAIN ? "it took no more" : strerror(errno));
         sent += n > 0 ? (size_t)n : 0;
@@ -81,7 +96,7 @@ void client_send(int fd, const char *text) {
 /* Like recv, but gives up with ETIMEDOUT. */
 static ssize_t receive(int fd, void *data, size_t capacity) {
     if (client_wait(fd, POLLIN, test_patience()))
-        return recvfrom(fd, data, capacity, MSG_DONTWAIT, NULL, NULL);
+        return client_try_receive(fd, data, capacity, MSG_DONTWAIT);
     errno = ETIMEDOUT;
     return -1;
 }

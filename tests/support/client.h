@@ -37,6 +37,10 @@ void client_expect_closed(int fd);
 /* Returns whether one of poll's events, an error or a hang-up came within that time. */
 bool client_wait(int fd, short events, double seconds);
 
+/* One send, with MSG_NOSIGNAL, and one recv. These two fail no test. */
+ssize_t client_try_send(int fd, const void *data, size_t size, int flags);
+ssize_t client_try_receive(int fd, void *data, size_t capacity, int flags);
+
 /* Closes with a reset instead of an orderly end. */
 void client_reset(int fd);
 

@@ -12,6 +12,7 @@
 
 static struct injector private_injector;
 struct injector *inject_self = &private_injector;
+_Thread_local bool inject_exempt;
 
 static void (*_Atomic hooks[CALL_KINDS])(void);
 
@@ -73,6 +74,8 @@ void inject_hook(enum call call, void (*hook)(void)) {
 
 struct fault inject_next(enum call call) {
     const struct fault none = {0};
+    if (inject_exempt)
+        return none;
     void (*hook)(void) = LOAD(hooks[call]);
     if (hook)
         hook();

@@ -13,18 +13,19 @@
 /* Calls that do one job are one kind, so that a test fits any implementation. */
 enum call {
     CALL_ACCEPT,         /* accept, accept4 */
-    CALL_RECV,           /* recv, readv, and read on a socket */
-    CALL_SEND,           /* send, sendmsg, and write or writev on a socket */
+    CALL_RECV,           /* recv, recvfrom, recvmsg, and read or readv on a socket */
+    CALL_SEND,           /* send, sendto, sendmsg, and write or writev on a socket */
     CALL_CLOSE,          /* closes even when it fails, as Linux does */
-    CALL_ALLOC,          /* malloc, calloc, realloc, reallocarray */
-    CALL_WAIT,           /* poll, epoll_wait */
+    CALL_ALLOC,          /* malloc and its family, the aligned ones, strdup, strndup, asprintf */
+    CALL_WAIT,           /* poll, ppoll, epoll_wait, epoll_pwait, epoll_pwait2 */
+    CALL_EPOLL_CREATE,   /* epoll_create, epoll_create1 */
     CALL_EPOLL_CTL,      /* adding or changing; removing neither fails nor counts */
     CALL_EVENTFD,        /* eventfd */
     CALL_EVENTFD_READ,   /* eventfd_read, and a read of 8 bytes from anything but a socket */
     CALL_EVENTFD_WRITE,  /* the same for writing */
     CALL_PTHREAD_CREATE, /* its delay holds back the new thread, not the caller */
-    CALL_SEM_WAIT,       /* sem_wait */
-    CALL_COND_WAIT,      /* pthread_cond_wait; any error makes a spurious wakeup */
+    CALL_SEM_WAIT,       /* sem_wait, sem_timedwait */
+    CALL_COND_WAIT,      /* pthread_cond_wait and _timedwait; any error is a spurious wakeup */
     CALL_SETSOCKOPT,     /* setsockopt */
     CALL_KINDS
 };
@@ -54,8 +55,8 @@ struct injector {
     atomic_long bad_wakeups;       /* writes to an eventfd that was not open */
     atomic_bool set_no_delay;      /* whether it has ever turned TCP_NODELAY on */
     atomic_int last_wait_ms;       /* the timeout of the latest CALL_WAIT */
-    _Atomic int64_t frozen_ns;     /* if set, CLOCK_MONOTONIC stands still at this time */
-    _Atomic int64_t advanced_ns;   /* added to CLOCK_MONOTONIC */
+    _Atomic int64_t frozen_ns;     /* if set, the monotonic clocks stand still at this time */
+    _Atomic int64_t advanced_ns;   /* added to them */
     _Atomic int64_t date_shift_ns; /* added to CLOCK_REALTIME */
 
     /* What a server finds on descriptors 0, 1 and 2. Set these before it starts. */
@@ -63,6 +64,10 @@ struct injector {
 };
 
 extern struct injector *inject_self;
+
+/* While this is set, the thread's calls are the test's own: no fault strikes them, none is counted,
+ * and the clocks are true. */
+extern _Thread_local bool inject_exempt;
 
 /* Sets the fault for one kind of call, in place of any earlier one. */
 void inject(struct injector *injector, enum call call, struct fault fault);

@@ -9,8 +9,10 @@
 #include "test.h"
 #include "verdict.h"
 
+#include <err.h>
 #include <errno.h>
 #include <fnmatch.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -32,11 +34,30 @@ static const struct test_mode modes[] = {
 
 static const struct test_mode *current_mode;
 static enum verdict *verdict;
+static const char *started_as;
 static double began_at;
 static bool winding_up;
 
-__attribute__((constructor(101))) static void take_verdict(void) {
+/* Moves to a new directory in scratch/, beside the program, before any code under test has run.
+ * The servers inherit it, so whatever they write or delete there harms nothing. */
+static void enter_scratch_directory(void) {
+    static char program[PATH_MAX];
+    char path[PATH_MAX + sizeof "/scratch/XXXXXX"];
+    if (!realpath("/proc/self/exe", program))
+        err(2, "/proc/self/exe");
+    program_invocation_name = program;
+    const int length =
+        sprintf(path, "%.*s/scratch", (int)(strrchr(program, '/') - program), program);
+    mkdir(path, 0777);
+    sprintf(path + length, "/XXXXXX");
+    if (!mkdtemp(path) || chdir(path) < 0)
+        err(2, "%s", path);
+}
+
+__attribute__((constructor(101))) static void prepare(void) {
     verdict = verdict_take();
+    started_as = program_invocation_name;
+    enter_scratch_directory();
 }
 
 const struct test_mode *test_mode(void) {
@@ -50,7 +71,9 @@ double test_patience(void) {
 
 double test_now(void) {
     struct timespec now;
-    clock_gettime(CLOCK_BOOTTIME, &now);
+    inject_exempt = true;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    inject_exempt = false;
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
@@ -85,7 +108,7 @@ static void list(const struct criterion_test *test, const struct test_spec *spec
     const int timeout =
         test->data->timeout > 0 ? (int)test->data->timeout : DEFAULT_TIMEOUT_SECONDS;
     printf("%s/%s\t%s\t%d\t%d\t%s\t%s\t%s\t%s:%u\n", test->category, test->name, current_mode->name,
-           spec->first, timeout, program_invocation_name, spec->did ? spec->did : "",
+           spec->first, timeout, started_as, spec->did ? spec->did : "",
            spec->cause ? spec->cause : "", test->data->file_, test->data->line_);
 }
 

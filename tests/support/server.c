@@ -70,7 +70,7 @@ static _Noreturn void become_server(struct server *server, int injector_fd, int 
         words[i] = strtok(NULL, " ");
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%.*s%s",
-             (int)(program_invocation_short_name - program_invocation_name),
+             (int)(strrchr(program_invocation_name, '/') + 1 - program_invocation_name),
              program_invocation_name, words[0]);
     execv(path, words);
     perror(path);

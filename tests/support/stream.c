@@ -41,8 +41,8 @@ size_t stream_push(struct stream *stream, size_t total) {
     const size_t left = total - stream->sent;
     if (left == 0)
         return 0;
-    const ssize_t n = sendto(stream->fd, bytes_at(stream, stream->sent),
-                             left < CHUNK ? left : CHUNK, MSG_DONTWAIT | MSG_NOSIGNAL, NULL, 0);
+    const ssize_t n = client_try_send(stream->fd, bytes_at(stream, stream->sent),
+                                      left < CHUNK ? left : CHUNK, MSG_DONTWAIT);
     if (n < 0 && errno == EAGAIN)
         return 0;
     check(n > 0, "the connection stays open", "%s, after sending %zu bytes", strerror(errno),
@@ -53,7 +53,7 @@ size_t stream_push(struct stream *stream, size_t total) {
 
 size_t stream_pull(struct stream *stream) {
     unsigned char data[CHUNK];
-    const ssize_t n = recvfrom(stream->fd, data, sizeof data, MSG_DONTWAIT, NULL, NULL);
+    const ssize_t n = client_try_receive(stream->fd, data, sizeof data, MSG_DONTWAIT);
     if (n < 0 && errno == EAGAIN)
         return 0;
     check(n > 0 || (n == 0 && stream->received == stream->sent), "all %zu bytes come back",

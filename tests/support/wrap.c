@@ -3,13 +3,17 @@
 #include "inject.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <malloc.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <poll.h>
 #include <pthread.h>
 #include <semaphore.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
 #include <sys/socket.h>
@@ -43,30 +47,6 @@ static bool fails(enum call call) {
     return strikes(inject_next(call));
 }
 
-static size_t shortened(size_t size, struct fault fault) {
-    return fault.limit && size > (size_t)fault.limit ? (size_t)fault.limit : size;
-}
-
-/* What is left of a vector that a fault limits: the start of its first part that has any bytes. */
-static struct iovec shortened_vector(const struct iovec *parts, size_t count, struct fault fault) {
-    for (size_t i = 0; i < count; i++)
-        if (parts[i].iov_len > 0)
-            return (struct iovec){parts[i].iov_base, shortened(parts[i].iov_len, fault)};
-    return (struct iovec){0};
-}
-
-static bool is_socket(int fd) {
-    struct stat status;
-    return fd > STDERR_FILENO && fstat(fd, &status) == 0 && S_ISSOCK(status.st_mode);
-}
-
-/* The fault for a read or a write, whose kind depends on the descriptor. */
-static struct fault next_for(int fd, size_t size, enum call on_socket, enum call on_eventfd) {
-    if (is_socket(fd))
-        return inject_next(on_socket);
-    return size == sizeof(eventfd_t) ? inject_next(on_eventfd) : (struct fault){0};
-}
-
 WRAP(int, accept, int fd, struct sockaddr *address, socklen_t *size) {
     return fails(CALL_ACCEPT) ? -1 : __real_accept(fd, address, size);
 }
@@ -75,49 +55,100 @@ WRAP(int, accept4, int fd, struct sockaddr *address, socklen_t *size, int flags)
     return fails(CALL_ACCEPT) ? -1 : __real_accept4(fd, address, size, flags);
 }
 
+static bool is_socket(int fd) {
+    struct stat status;
+    return fd > STDERR_FILENO && fstat(fd, &status) == 0 && S_ISSOCK(status.st_mode);
+}
+
+/* The kind of a read or a write depends on its descriptor. CALL_KINDS is none of them. */
+static enum call kind_of(int fd, size_t size, enum call on_socket, enum call on_eventfd) {
+    if (is_socket(fd))
+        return on_socket;
+    return size == sizeof(eventfd_t) && fd > STDERR_FILENO ? on_eventfd : CALL_KINDS;
+}
+
+/* Like fails, for a call that moves *size bytes. A fault may lower that. */
+static bool transfer_fails(enum call call, size_t *size) {
+    const struct fault fault = call == CALL_KINDS ? (struct fault){0} : inject_next(call);
+    if (fault.limit && *size > (size_t)fault.limit)
+        *size = (size_t)fault.limit;
+    return strikes(fault);
+}
+
+/* The same for a vector. If it must be shorter, *message then points at a copy in `copy`. */
+static bool message_fails(enum call call, struct msghdr *message, struct iovec copy[IOV_MAX]) {
+    size_t left = SIZE_MAX;
+    if (transfer_fails(call, &left))
+        return true;
+    if (left == SIZE_MAX || message->msg_iovlen > IOV_MAX)
+        return false;
+    for (size_t i = 0; i < message->msg_iovlen; i++) {
+        copy[i] = message->msg_iov[i];
+        copy[i].iov_len = copy[i].iov_len < left ? copy[i].iov_len : left;
+        left -= copy[i].iov_len;
+    }
+    message->msg_iov = copy;
+    return false;
+}
+
 WRAP(ssize_t, recv, int fd, void *data, size_t size, int flags) {
-    const struct fault fault = inject_next(CALL_RECV);
-    return strikes(fault) ? -1 : __real_recv(fd, data, shortened(size, fault), flags);
+    return transfer_fails(CALL_RECV, &size) ? -1 : __real_recv(fd, data, size, flags);
+}
+
+WRAP(ssize_t, recvfrom, int fd, void *data, size_t size, int flags, void *from, socklen_t *n) {
+    return transfer_fails(CALL_RECV, &size) ? -1 : __real_recvfrom(fd, data, size, flags, from, n);
+}
+
+WRAP(ssize_t, recvmsg, int fd, struct msghdr *message, int flags) {
+    struct iovec copy[IOV_MAX];
+    struct iovec *const parts = message->msg_iov;
+    const ssize_t result =
+        message_fails(CALL_RECV, message, copy) ? -1 : __real_recvmsg(fd, message, flags);
+    message->msg_iov = parts;
+    return result;
 }
 
 WRAP(ssize_t, read, int fd, void *data, size_t size) {
-    const struct fault fault = next_for(fd, size, CALL_RECV, CALL_EVENTFD_READ);
-    return strikes(fault) ? -1 : __real_read(fd, data, shortened(size, fault));
+    const enum call call = kind_of(fd, size, CALL_RECV, CALL_EVENTFD_READ);
+    return transfer_fails(call, &size) ? -1 : __real_read(fd, data, size);
 }
 
 WRAP(ssize_t, readv, int fd, const struct iovec *parts, int count) {
-    const struct fault fault = inject_next(CALL_RECV);
-    if (strikes(fault))
+    struct iovec copy[IOV_MAX];
+    struct msghdr message = {.msg_iov = (struct iovec *)parts, .msg_iovlen = (size_t)count};
+    if (is_socket(fd) && message_fails(CALL_RECV, &message, copy))
         return -1;
-    const struct iovec part = shortened_vector(parts, (size_t)count, fault);
-    return fault.limit ? __real_readv(fd, &part, 1) : __real_readv(fd, parts, count);
+    return __real_readv(fd, message.msg_iov, count);
 }
 
 WRAP(ssize_t, send, int fd, const void *data, size_t size, int flags) {
-    const struct fault fault = inject_next(CALL_SEND);
-    return strikes(fault) ? -1 : __real_send(fd, data, shortened(size, fault), flags);
+    return transfer_fails(CALL_SEND, &size) ? -1 : __real_send(fd, data, size, flags);
 }
 
-WRAP(ssize_t, sendmsg, int fd, const struct msghdr *message, int flags) {
-    const struct fault fault = inject_next(CALL_SEND);
-    if (strikes(fault))
-        return -1;
-    const struct iovec part = shortened_vector(message->msg_iov, message->msg_iovlen, fault);
-    return fault.limit ? __real_send(fd, part.iov_base, part.iov_len, flags)
-                       : __real_sendmsg(fd, message, flags);
+WRAP(ssize_t, sendto, int fd, const void *data, size_t size, int flags, void *to, socklen_t n) {
+    return transfer_fails(CALL_SEND, &size) ? -1 : __real_sendto(fd, data, size, flags, to, n);
+}
+
+WRAP(ssize_t, sendmsg, int fd, const struct msghdr *given, int flags) {
+    struct iovec copy[IOV_MAX];
+    struct msghdr message = *given;
+    return message_fails(CALL_SEND, &message, copy) ? -1 : __real_sendmsg(fd, &message, flags);
 }
 
 WRAP(ssize_t, write, int fd, const void *data, size_t size) {
-    const struct fault fault = next_for(fd, size, CALL_SEND, CALL_EVENTFD_WRITE);
-    return strikes(fault) ? -1 : __real_write(fd, data, shortened(size, fault));
+    const enum call call = kind_of(fd, size, CALL_SEND, CALL_EVENTFD_WRITE);
+    const ssize_t result = transfer_fails(call, &size) ? -1 : __real_write(fd, data, size);
+    if (result < 0 && errno == EBADF && call == CALL_EVENTFD_WRITE)
+        ADD(bad_wakeups, 1);
+    return result;
 }
 
 WRAP(ssize_t, writev, int fd, const struct iovec *parts, int count) {
-    const struct fault fault = is_socket(fd) ? inject_next(CALL_SEND) : (struct fault){0};
-    if (strikes(fault))
+    struct iovec copy[IOV_MAX];
+    struct msghdr message = {.msg_iov = (struct iovec *)parts, .msg_iovlen = (size_t)count};
+    if (is_socket(fd) && message_fails(CALL_SEND, &message, copy))
         return -1;
-    const struct iovec part = shortened_vector(parts, (size_t)count, fault);
-    return fault.limit ? __real_writev(fd, &part, 1) : __real_writev(fd, parts, count);
+    return __real_writev(fd, message.msg_iov, count);
 }
 
 WRAP(int, setsockopt, int fd, int level, int option, const void *value, socklen_t size) {
@@ -169,22 +200,99 @@ WRAP(void *, reallocarray, void *block, size_t count, size_t size) {
     return __wrap_realloc(block, __builtin_mul_overflow(count, size, &total) ? SIZE_MAX : total);
 }
 
+WRAP(void *, aligned_alloc, size_t alignment, size_t size) {
+    return fails(CALL_ALLOC) ? NULL : counted(__real_aligned_alloc(alignment, size));
+}
+
+WRAP(void *, memalign, size_t alignment, size_t size) {
+    return fails(CALL_ALLOC) ? NULL : counted(__real_memalign(alignment, size));
+}
+
+WRAP(int, posix_memalign, void **block, size_t alignment, size_t size) {
+    const int error = fails(CALL_ALLOC) ? errno : __real_posix_memalign(block, alignment, size);
+    if (!error)
+        counted(*block);
+    return error;
+}
+
+WRAP(char *, strdup, const char *text) {
+    return fails(CALL_ALLOC) ? NULL : counted(__real_strdup(text));
+}
+
+WRAP(char *, strndup, const char *text, size_t size) {
+    return fails(CALL_ALLOC) ? NULL : counted(__real_strndup(text, size));
+}
+
+WRAP(int, vasprintf, char **text, const char *format, va_list arguments) {
+    const int length = fails(CALL_ALLOC) ? -1 : __real_vasprintf(text, format, arguments);
+    if (length >= 0)
+        counted(*text);
+    return length;
+}
+
+WRAP(int, asprintf, char **text, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    const int length = __wrap_vasprintf(text, format, arguments);
+    va_end(arguments);
+    return length;
+}
+
 WRAP(void, free, void *block) {
     ADD(heap_bytes, -size_of(block));
     __real_free(block);
 }
 
-static bool wait_fails(int timeout) {
-    atomic_store_explicit(&inject_self->last_wait_ms, timeout, memory_order_relaxed);
+static bool wait_fails(int timeout_ms) {
+    if (!inject_exempt)
+        atomic_store_explicit(&inject_self->last_wait_ms, timeout_ms < 0 ? -1 : timeout_ms,
+                              memory_order_relaxed);
     return fails(CALL_WAIT);
 }
 
-WRAP(int, poll, struct pollfd *fds, nfds_t count, int timeout) {
-    return wait_fails(timeout) ? -1 : __real_poll(fds, count, timeout);
+static int rounded_up_ms(const struct timespec *time) {
+    if (!time)
+        return -1;
+    if (time->tv_sec >= INT_MAX / 1000)
+        return INT_MAX;
+    return (int)(time->tv_sec * 1000 + (time->tv_nsec + 999999) / 1000000);
 }
 
-WRAP(int, epoll_wait, int fd, struct epoll_event *events, int capacity, int timeout) {
+/* A log that asks whether stderr has room is no loop that waits. */
+static bool poll_fails(const struct pollfd *fds, nfds_t count, int timeout_ms) {
+    return !(count == 1 && fds[0].fd == STDERR_FILENO) && wait_fails(timeout_ms);
+}
+
+WRAP(int, poll, struct pollfd *fds, nfds_t count, int timeout) {
+    return poll_fails(fds, count, timeout) ? -1 : __real_poll(fds, count, timeout);
+}
+
+WRAP(int, ppoll, struct pollfd *fds, nfds_t count, const struct timespec *time, const void *mask) {
+    return poll_fails(fds, count, rounded_up_ms(time)) ? -1 : __real_ppoll(fds, count, time, mask);
+}
+
+WRAP(int, epoll_wait, int fd, void *events, int capacity, int timeout) {
     return wait_fails(timeout) ? -1 : __real_epoll_wait(fd, events, capacity, timeout);
+}
+
+WRAP(int, epoll_pwait, int fd, void *events, int capacity, int timeout, const void *mask) {
+    return wait_fails(timeout) ? -1 : __real_epoll_pwait(fd, events, capacity, timeout, mask);
+}
+
+#if __GLIBC_PREREQ(2, 35)
+WRAP(int, epoll_pwait2, int fd, void *events, int capacity, const void *time, const void *mask) {
+    if (wait_fails(rounded_up_ms(time)))
+        return -1;
+    return __real_epoll_pwait2(fd, events, capacity, time, mask);
+}
+#endif
+
+WRAP(int, epoll_create, int size) {
+    return fails(CALL_EPOLL_CREATE) ? -1 : __real_epoll_create(size);
+}
+
+WRAP(int, epoll_create1, int flags) {
+    return fails(CALL_EPOLL_CREATE) ? -1 : __real_epoll_create1(flags);
 }
 
 WRAP(int, epoll_ctl, int epoll_fd, int operation, int fd, struct epoll_event *event) {
@@ -193,14 +301,18 @@ WRAP(int, epoll_ctl, int epoll_fd, int operation, int fd, struct epoll_event *ev
     return __real_epoll_ctl(epoll_fd, operation, fd, event);
 }
 
+/* All the clocks that never jump become one, so that a test can set it. */
 WRAP(int, clock_gettime, clockid_t clock, struct timespec *time) {
     const int64_t second = 1000000000;
-    if (__real_clock_gettime(clock, time) < 0)
-        return -1;
+    if (clock == CLOCK_MONOTONIC_RAW || clock == CLOCK_MONOTONIC_COARSE || clock == CLOCK_BOOTTIME)
+        clock = CLOCK_MONOTONIC;
+    const int result = __real_clock_gettime(clock, time);
+    if (result < 0 || inject_exempt)
+        return result;
     int64_t ns = time->tv_sec * second + time->tv_nsec;
     if (clock == CLOCK_MONOTONIC)
         ns = (LOAD(frozen_ns) ? LOAD(frozen_ns) : ns) + LOAD(advanced_ns);
-    else if (clock == CLOCK_REALTIME)
+    else if (clock == CLOCK_REALTIME || clock == CLOCK_REALTIME_COARSE)
         ns += LOAD(date_shift_ns);
     *time = (struct timespec){.tv_sec = ns / second, .tv_nsec = ns % second};
     return 0;
@@ -257,6 +369,14 @@ WRAP(int, sem_wait, sem_t *semaphore) {
     return fails(CALL_SEM_WAIT) ? -1 : __real_sem_wait(semaphore);
 }
 
+WRAP(int, sem_timedwait, sem_t *semaphore, const struct timespec *time) {
+    return fails(CALL_SEM_WAIT) ? -1 : __real_sem_timedwait(semaphore, time);
+}
+
 WRAP(int, pthread_cond_wait, pthread_cond_t *condition, pthread_mutex_t *mutex) {
     return fails(CALL_COND_WAIT) ? 0 : __real_pthread_cond_wait(condition, mutex);
+}
+
+WRAP(int, pthread_cond_timedwait, pthread_cond_t *condition, void *mutex, const void *time) {
+    return fails(CALL_COND_WAIT) ? 0 : __real_pthread_cond_timedwait(condition, mutex, time);
 }

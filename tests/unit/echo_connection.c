@@ -199,7 +199,7 @@ static bool fail_and_check(int turn) {
         inject(inject_self, failing_call,
                (struct fault){.error = ENOMEM, .skip = calls_before_the_failure, .times = 1});
         open_connection(5 * CLOCK_SECOND);
-        sendto(client, "abc", 3, MSG_NOSIGNAL, NULL, 0);
+        client_try_send(client, "abc", 3, 0);
         inject(inject_self, CALL_SEND, (struct fault){.error = EAGAIN, .limit = 1, .times = 2});
     }
     if (turn < ENOUGH_TURNS)

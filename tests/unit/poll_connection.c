@@ -26,7 +26,7 @@ static void tear_down(void) {
 /* All that has come back since the last call. */
 static const char *echoed(void) {
     static char text[64];
-    const ssize_t count = recvfrom(client, text, sizeof text - 1, MSG_DONTWAIT, NULL, NULL);
+    const ssize_t count = client_try_receive(client, text, sizeof text - 1, MSG_DONTWAIT);
     text[count > 0 ? count : 0] = '\0';
     return text;
 }

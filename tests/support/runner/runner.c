@@ -81,7 +81,9 @@ static void write_labelled(const char *label, const char *text, FILE *file) {
 static void write_failure(const struct run *run, const struct outcome *outcome, FILE *file) {
     static const char no_end[] = "expected: the test ends\\ncame:     ";
     write_labelled("did:      ", run->did, file);
-    if (outcome->timed_out)
+    if (outcome->ending == ENDED_FOR_MEMORY)
+        fprintf(file, "%smore than %lu GiB of memory in use\\n", no_end, MEMORY_LIMIT >> 30);
+    else if (outcome->ending == ENDED_FOR_TIME)
         fprintf(file, "%sa hang, cut off after %.0f s\\n", no_end, outcome->seconds);
     else if (WIFSIGNALED(outcome->status) && WTERMSIG(outcome->status) == SIGXFSZ)
         fprintf(file, "%sa flood of output\\n", no_end);

@@ -5,10 +5,10 @@
 #include <err.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/personality.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -37,10 +37,8 @@ static _Noreturn void become(char *const argv[], int output, int verdict) {
     setrlimit(RLIMIT_CORE, AT_MOST(0));
     setrlimit(RLIMIT_FSIZE, AT_MOST(32UL << 20));
     const char *sanitizer = getenv("SAN");
-    if (sanitizer && *sanitizer)
-        personality(ADDR_NO_RANDOMIZE); /* older sanitizers cannot start under wide ASLR */
-    else
-        setrlimit(RLIMIT_DATA, AT_MOST(2UL << 30)); /* a sanitizer reserves terabytes */
+    if (!sanitizer || !*sanitizer) /* a sanitizer reserves terabytes: see resident_bytes */
+        setrlimit(RLIMIT_DATA, AT_MOST(MEMORY_LIMIT));
     execv(argv[0], argv);
     err(127, "%s", argv[0]);
 }
@@ -51,15 +49,37 @@ static double now(void) {
     return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
+/* The memory that a process and its descendants hold. */
+/* NOLINTNEXTLINE(misc-no-recursion): processes form a tree */
+static size_t resident_bytes(long pid) {
+    char path[64], number[32];
+    size_t bytes = 0;
+    snprintf(path, sizeof path, "/proc/%ld/statm", pid);
+    FILE *file = fopen(path, "re");
+    if (file && fscanf(file, "%*s %31s", number) == 1)
+        bytes = strtoul(number, NULL, 10) * (size_t)getpagesize();
+    if (file)
+        fclose(file);
+    snprintf(path, sizeof path, "/proc/%ld/task/%ld/children", pid, pid);
+    file = fopen(path, "re");
+    while (file && fscanf(file, "%31s", number) == 1)
+        bytes += resident_bytes(strtol(number, NULL, 10));
+    if (file)
+        fclose(file);
+    return bytes;
+}
+
 /* Leaves the child unreaped, so that the number of its group cannot pass to a stranger. */
-static bool ends_before(pid_t pid, double deadline) {
-    while (now() < deadline) {
+static enum ending await_end(pid_t pid, double deadline) {
+    for (int round = 1; now() < deadline; round++) {
         siginfo_t info = {0};
         if (waitid(P_PID, (id_t)pid, &info, WEXITED | WNOHANG | WNOWAIT) == 0 && info.si_pid)
-            return true;
+            return ENDED_BY_ITSELF;
+        if (round % 16 == 0 && resident_bytes(pid) > MEMORY_LIMIT)
+            return ENDED_FOR_MEMORY;
         usleep(2000);
     }
-    return false;
+    return ENDED_FOR_TIME;
 }
 
 static void read_both_ends(int fd, char *text, size_t capacity) {
@@ -92,11 +112,11 @@ void supervise(char *const argv[], int timeout_seconds, struct outcome *outcome)
     setpgid(pid, pid);
 
     const double start = now();
-    outcome->timed_out = !ends_before(pid, start + timeout_seconds);
+    outcome->ending = await_end(pid, start + timeout_seconds);
     outcome->seconds = now() - start;
-    if (outcome->timed_out) {
+    if (outcome->ending == ENDED_FOR_TIME) {
         kill(pid, STACK_SIGNAL);
-        ends_before(pid, now() + 3);
+        await_end(pid, now() + 3);
     }
     kill(-pid, SIGKILL);
     waitpid(pid, &outcome->status, 0);

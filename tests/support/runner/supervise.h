@@ -4,11 +4,13 @@
 
 #include "../verdict.h"
 
-#include <stdbool.h>
+#define MEMORY_LIMIT (2UL << 30)
+
+enum ending { ENDED_BY_ITSELF, ENDED_FOR_TIME, ENDED_FOR_MEMORY };
 
 struct outcome {
     double seconds;
-    bool timed_out;
+    enum ending ending;
     enum verdict verdict;
     int status;        /* as from waitpid */
     char output[9000]; /* stdout and stderr as printable text; of a long one, both ends */

@@ -8,6 +8,7 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 static volatile int number = 2;
@@ -37,6 +38,13 @@ Test(faulty, early_exit, FROM(1)) {
 Test(faulty, leak, FROM(1)) {
     for (int i = 0; i < 9; i++)
         block = malloc(9);
+}
+
+Test(faulty, glutton, FROM(1)) {
+    for (int i = 0; i < 3 << 10; i++) {
+        block = malloc(1 << 20);
+        memset(block, 1, 1 << 20);
+    }
 }
 
 Test(faulty, overflow, FROM(1)) {

@@ -37,7 +37,8 @@ shows() {
 
 # spoil STATEMENTS: the lab's main begins with them, and its file looks older than any object.
 spoil() {
-    sed "/^int main(/s/\$/ $1/" step02_poll/main.c >"$lab/main.c"
+    sed "1i #include <unistd.h>
+        /^int main(/s/\$/ $1/" step02_poll/main.c >"$lab/main.c"
     touch -t 200001010000 "$lab/main.c"
 }
 
@@ -54,7 +55,7 @@ expect pass 'total: 1 passed, 0 failed' $line
 HOME=$scratch expect pass 'step02: 1 passed' $line DIR=\~/'my lab'
 expect fail 'No test ran' FILTER=no/such_test
 
-expect fail 'total: 4 passed, 10 failed' $faulty FILTER='faulty/*'
+expect fail 'total: 4 passed, 11 failed' $faulty FILTER='faulty/*'
 result check fail 'came:     2'
 result hang fail 'a hang'
 result crash fail 'a crash (SIGABRT)'
@@ -69,18 +70,21 @@ result orphan fail 'left behind: '
 orphan=$(sed -n 's/.*left behind: \([0-9]*\).*/\1/p' "$scratch/results")
 [ ! -d "/proc/$orphan" ] || { echo "process $orphan outlived its test" && exit 1; }
 
-expect fail 'LeakSanitizer' $faulty FILTER=faulty/leak,faulty/overflow SAN=address
+expect fail 'LeakSanitizer' $faulty FILTER=faulty/leak,faulty/overflow,faulty/glutton SAN=address
+result glutton fail 'more than 2 GiB'
 result overflow fail 'runtime error'
 expect fail 'data race' $faulty FILTER=faulty/race SAN=thread
 
-spoil 'puts("debugging");'
+setarch -L make test STEP=1 SAN=thread $line
+
+spoil 'puts("debugging"); if (access("Makefile", F_OK) == 0) return 1;'
 expect pass 'total: 1 passed' $line
 spoil 'for (int i = 0; i < 9; i++) { void *volatile p = malloc(9); (void)p; }'
 expect fail 'LeakSanitizer' $line SAN=address
 spoil 'oops'
 expect fail 'build/compiles' $line
 
-at="main, at main.c:$(grep -n '^int main' step02_poll/main.c | cut -d : -f 1)"
+at="main, at main.c:$(grep -n '^int main' "$lab/main.c" | cut -d : -f 1)"
 spoil 'void (*volatile nothing)(void) = NULL; nothing();'
 expect fail "crashed:  in $at" FILTER='echo/*'
 shows 'was killed by SIGSEGV' 1
