@@ -35,7 +35,8 @@ run_stage() {
             sed 's/\\/&&/g; s/$/\\n/' | tr -d '\n')"
     elif [ -s "$out/plan" ]; then
         head -n 60 "$log" >&2
-        awk -f tests/support/order.awk "$out/plan" | sort -s -k 1,6 | cut -f 2- >"$out/order"
+        TEST_SOURCE=$source awk -f tests/support/order.awk "$out/plan" | sort -s -k 1,6 |
+            cut -f 2- >"$out/order"
         $launch "$out/runner" "$out/order" "$out/results" "$JOBS" >&2
         rm -rf "$out/scratch"
         TEST_OUT=$out awk -f tests/support/explain.awk "$out/order" "$out/results"

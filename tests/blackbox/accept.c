@@ -5,8 +5,7 @@
 #include <unistd.h>
 
 Test(accept, takes_a_whole_backlog,
-     FROM(1, .did = "connected 100 clients while the server was stopped, then let it go on",
-          .cause = "listen's backlog is small, or one edge leads to only some of the accepts")) {
+     FROM(1, .did = "connected 100 clients while the server was stopped, then let it go on")) {
     enum { COUNT = 100 };
     const struct server *server = server_start("");
     int clients[COUNT];
@@ -21,8 +20,7 @@ Test(accept, takes_a_whole_backlog,
 }
 
 Test(accept, goes_on_after_an_error,
-     FROM(1, .did = "made accept fail with ECONNABORTED and each network error in accept(2)",
-          .cause = "an error that concerns one client ends the server, or its accepting")) {
+     FROM(1, .did = "made accept fail with ECONNABORTED and each network error in accept(2)")) {
     static const int errors[] = {ECONNABORTED, EPROTO,       ENETDOWN,   ENOPROTOOPT, EHOSTDOWN,
                                  ENONET,       EHOSTUNREACH, EOPNOTSUPP, ENETUNREACH, EPERM};
     const struct server *server = server_start("");
@@ -57,14 +55,12 @@ static void expect_rest_during(int error) {
 }
 
 Test(accept, rests_while_memory_is_short,
-     FROM(1, .did = "made accept fail with ENOBUFS several times in a row, then work again",
-          .cause = "accept is retried at once, or never again, or each try is logged")) {
+     FROM(1, .did = "made accept fail with ENOBUFS several times in a row, then work again")) {
     expect_rest_during(ENOBUFS);
 }
 
 Test(accept, rests_while_an_error_lasts,
-     FROM(1, .did = "made every accept fail with EPERM for a while, as a security policy can",
-          .cause = "an error that may be one client's is retried without end")) {
+     FROM(1, .did = "made every accept fail with EPERM for a while, as a security policy can")) {
     expect_rest_during(EPERM);
 }
 
@@ -73,8 +69,7 @@ static void refuse_every_accept(struct injector *injector) {
 }
 
 Test(accept, warns_once_if_it_never_works,
-     FROM(1, .modes = MODE_DEFAULT, .did = "made accept fail from the start, for several tries",
-          .cause = "the first failure is not logged, or later ones are")) {
+     FROM(1, .modes = MODE_DEFAULT, .did = "made accept fail from the start, for several tries")) {
     struct server *server = server_launch((struct launch){.prepare = refuse_every_accept});
     client_connect(server);
     check_eventually(inject_struck(server->injector, CALL_ACCEPT) >= 4,
@@ -83,8 +78,7 @@ Test(accept, warns_once_if_it_never_works,
 }
 
 Test(accept, survives_running_out_of_descriptors,
-     FROM(2, .did = "connected 80 clients under a limit of 40 descriptors, then let them leave",
-          .cause = "after EMFILE the listener stays readable: pause accepting, and resume later")) {
+     FROM(2, .did = "connected 80 clients under a limit of 40 descriptors, then let them leave")) {
     enum { COUNT = 80, LIMIT = 40 };
     struct server *server = server_launch((struct launch){.max_files = LIMIT});
     const int descriptors = descriptors_at_rest(server);

@@ -10,8 +10,7 @@ static long heap_of(const struct server *server) {
 }
 
 Test(backpressure, stops_reading_and_resumes,
-     FROM(1, .did = "sent without reading until the server took no more, then read it all",
-          .cause = "reading goes on while output waits, or is not resumed once it has gone")) {
+     FROM(1, .did = "sent without reading until the server took no more, then read it all")) {
     const struct server *server = server_start("");
     struct stream stream = stream_open(server);
     stream_flood(&stream, server);
@@ -23,8 +22,7 @@ Test(backpressure, stops_reading_and_resumes,
 }
 
 Test(backpressure, a_stalled_client_delays_no_one,
-     FROM(2, .did = "let one client send and never read, and sent lines from others",
-          .cause = "send blocks, or is retried in a loop, when the socket is full")) {
+     FROM(2, .did = "let one client send and never read, and sent lines from others")) {
     const struct server *server = start_with_one_loop("");
     const int other = connect_served(server);
     struct stream stalled = stream_open(server);
@@ -36,8 +34,7 @@ Test(backpressure, a_stalled_client_delays_no_one,
 
 Test(backpressure, memory_returns_after_a_burst,
      FROM(2, .modes = LEVEL_MODES,
-          .did = "filled the output buffers of 4 clients, and emptied them again",
-          .cause = "an empty buffer keeps the memory of its largest burst")) {
+          .did = "filled the output buffers of 4 clients, and emptied them again")) {
     enum { COUNT = 4, ALLOWED = COUNT * 4 * KIB };
     const struct server *server = start_with_one_loop("");
     struct stream streams[COUNT];
@@ -60,8 +57,7 @@ Test(backpressure, memory_returns_after_a_burst,
 }
 
 Test(backpressure, a_firehose_starves_no_one,
-     FROM(2, .did = "kept one socket readable for good, while others talked and connected",
-          .cause = "the server reads until EAGAIN, with no limit for one turn")) {
+     FROM(2, .did = "kept one socket readable for good, while others talked and connected")) {
     const struct server *server = start_with_one_loop("");
     const int other = connect_served(server);
     const int firehose = open_firehose(server);
@@ -77,8 +73,7 @@ static int unsent_bytes(int fd) {
 }
 
 Test(high_water_mark, a_high_mark_lets_output_pile_up,
-     FROM(7, .did = "sent 12 MiB under a mark of 16 MiB without reading, then ended its input",
-          .cause = "the flag is ignored, or the end of input discards the output that waits")) {
+     FROM(7, .did = "sent 12 MiB under a mark of 16 MiB without reading, then ended its input")) {
     const struct server *server = server_start("--high-water-mark 16777216");
     struct stream stream = stream_open(server);
     stream_send(&stream, 12 * MIB);
@@ -90,8 +85,7 @@ Test(high_water_mark, a_high_mark_lets_output_pile_up,
 }
 
 Test(high_water_mark, a_low_mark_pauses_early,
-     FROM(7, .did = "sent without reading under a mark of 1 byte, then read it all",
-          .cause = "the mark does not pause reading, or write-complete does not resume it")) {
+     FROM(7, .did = "sent without reading under a mark of 1 byte, then read it all")) {
     const struct server *server = server_start("--high-water-mark 1");
     struct stream stream = stream_open(server);
     stream_echo(&stream, 1);

@@ -8,8 +8,7 @@
 #include <unistd.h>
 
 Test(clients, are_served_in_turn,
-     FROM(1, .did = "served 20 clients one after another, every second of which sent nothing",
-          .cause = "the server ends with its first client, or does not close a finished one")) {
+     FROM(1, .did = "served 20 clients one after another, every second of which sent nothing")) {
     const struct server *server = server_start("");
     const int descriptors = descriptors_at_rest(server);
     for (int i = 0; i < 10; i++) {
@@ -20,8 +19,8 @@ Test(clients, are_served_in_turn,
 }
 
 Test(clients, the_second_waits,
-     FROM(1, .last = 1, .did = "left one client silent, sent from a second, then closed the first",
-          .cause = "step 1 serves one client to its end, and only then accepts the next")) {
+     FROM(1, .last = 1,
+          .did = "left one client silent, sent from a second, then closed the first")) {
     const struct server *server = server_start("");
     const int first = connect_served(server);
     const int second = client_connect(server);
@@ -33,8 +32,7 @@ Test(clients, the_second_waits,
 }
 
 Test(clients, the_second_does_not_wait,
-     FROM(2, .did = "left one client silent and sent lines from another",
-          .cause = "a blocking call waits for the silent client")) {
+     FROM(2, .did = "left one client silent and sent lines from another")) {
     const struct server *server = start_with_one_loop("");
     const int silent = client_connect(server);
     const int other = connect_served(server);
@@ -43,8 +41,7 @@ Test(clients, the_second_does_not_wait,
 }
 
 Test(clients, each_gets_its_own_bytes,
-     FROM(2, .did = "kept 30 clients sending different bytes, while others left and came",
-          .cause = "removing one connection disturbs another's entry or buffer")) {
+     FROM(2, .did = "kept 30 clients sending different bytes, while others left and came")) {
     enum { COUNT = 30 };
     const struct server *server = server_start("");
     struct stream streams[COUNT];
@@ -100,15 +97,13 @@ static void hold_many(int wanted) {
 }
 
 Test(clients, a_thousand_at_once,
-     FROM(2, .did = "held 1,100 clients, or as many as `ulimit -Hn` allows, and echoed on each",
-          .cause = "a table has a fixed size, or a pointer into it outlives a realloc")) {
+     FROM(2, .did = "held 1,100 clients, or as many as `ulimit -Hn` allows, and echoed on each")) {
     hold_many(1100);
 }
 
 Test(clients, ten_thousand_at_once,
      FROM(2, .modes = MODE_DEFAULT | MODE_POLL,
-          .did = "held 10,000 clients, or as many as `ulimit -Hn` allows, and echoed on each",
-          .cause = "a table has a fixed size, or a pointer into it outlives a realloc"),
+          .did = "held 10,000 clients, or as many as `ulimit -Hn` allows, and echoed on each"),
      .timeout = 60) {
     hold_many(10000);
 }

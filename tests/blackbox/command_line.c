@@ -38,14 +38,12 @@ static void expect_announcement(struct server *server, const char *host) {
 }
 
 Test(command_line, announces_its_address,
-     FROM(1, .did = "started the server with --port 0 --verbose and read all of its stdout",
-          .cause = "the port is not taken from getsockname, or the log goes to stdout")) {
+     FROM(1, .did = "started the server with --port 0 --verbose and read all of its stdout")) {
     expect_announcement(server_start("--verbose"), "127.0.0.1");
 }
 
 Test(command_line, listens_on_ipv6,
-     FROM(1, .did = "started the server with --host ::1 and sent it a line",
-          .cause = "the code assumes sockaddr_in, or prints the address without brackets")) {
+     FROM(1, .did = "started the server with --host ::1 and sent it a line")) {
     const struct sockaddr_in6 loopback = {.sin6_family = AF_INET6,
                                           .sin6_addr = IN6ADDR_LOOPBACK_INIT};
     const int probe = socket(AF_INET6, SOCK_STREAM, 0);
@@ -56,8 +54,7 @@ Test(command_line, listens_on_ipv6,
 }
 
 Test(command_line, help_names_every_flag,
-     FROM(1, .modes = MODE_DEFAULT, .did = "ran the server with --help",
-          .cause = "the usage text lacks one of this step's flags, or goes to stderr")) {
+     FROM(1, .modes = MODE_DEFAULT, .did = "ran the server with --help")) {
     static const struct {
         int first;
         const char *name;
@@ -72,63 +69,55 @@ Test(command_line, help_names_every_flag,
 }
 
 Test(command_line, refuses_unknown_words,
-     FROM(1, .modes = MODE_DEFAULT, .did = "passed an unknown flag, then a word that is no flag",
-          .cause = "getopt_long's '?', or what is left from optind on, is ignored")) {
+     FROM(1, .modes = MODE_DEFAULT, .did = "passed an unknown flag, then a word that is no flag")) {
     expect_refusal("--colour", 2, "--colour");
     expect_refusal("stray", 2, "stray");
 }
 
 Test(command_line, refuses_a_bad_port,
-     FROM(1, .modes = MODE_DEFAULT, .did = "passed ports that are out of range or not numbers",
-          .cause = "atoi, or strtol without a look at its end pointer and the range")) {
+     FROM(1, .modes = MODE_DEFAULT, .did = "passed ports that are out of range or not numbers")) {
     expect_bad_values("--port",
                       (const char *[]){"65536", "-1", "0x", "http", "99999999999999999999", NULL});
 }
 
 Test(command_line, names_itself_and_the_flag,
-     FROM(1, .modes = MODE_DEFAULT, .did = "passed a bad port, and read the message",
-          .cause = "the message does not begin with the program's name and the flag")) {
+     FROM(1, .modes = MODE_DEFAULT, .did = "passed a bad port, and read the message")) {
     expect_refusal("--port http", 2, "server: --port");
 }
 
 Test(command_line, refuses_a_bad_host,
-     FROM(1, .modes = MODE_DEFAULT, .did = "passed hosts that are no numeric address",
-          .cause = "a failed parse leaves the address zero, which means every interface")) {
+     FROM(1, .modes = MODE_DEFAULT, .did = "passed hosts that are no numeric address")) {
     expect_bad_values("--host", (const char *[]){"127.0.0.256", "::1::1", "127.0.0.1:80", NULL});
 }
 
 Test(command_line, refuses_a_bad_idle_timeout,
-     FROM(3, .modes = MODE_DEFAULT, .did = "passed idle timeouts that are negative or not numbers",
-          .cause = "strtod accepts nan, and stops quietly at the first odd character")) {
+     FROM(3, .modes = MODE_DEFAULT,
+          .did = "passed idle timeouts that are negative or not numbers")) {
     expect_bad_values("--idle-timeout", (const char *[]){"-1", "soon", "5s", "nan", NULL});
 }
 
 Test(command_line, refuses_a_bad_poller,
-     FROM(4, .modes = MODE_DEFAULT, .did = "passed an unknown poller, then poll with edges",
-          .cause = "the flags are not checked against each other after all have been read")) {
+     FROM(4, .modes = MODE_DEFAULT, .did = "passed an unknown poller, then poll with edges")) {
     expect_bad_values("--poller", (const char *[]){"kqueue", "pollx", NULL});
     expect_refusal("--poller poll --edge-triggered", 2, "--edge-triggered");
     expect_refusal("--edge-triggered --poller poll", 2, "--edge-triggered");
 }
 
 Test(command_line, refuses_bad_threads,
-     FROM(6, .modes = MODE_DEFAULT, .did = "passed bad values for --threads and --accept",
-          .cause = "a value is not checked, or exclusive is allowed with poll")) {
+     FROM(6, .modes = MODE_DEFAULT, .did = "passed bad values for --threads and --accept")) {
     expect_bad_values("--threads", (const char *[]){"-1", "1.5", "many", "4294967297", NULL});
     expect_bad_values("--accept", (const char *[]){"anyone", NULL});
     expect_refusal("--accept exclusive --poller poll", 2, "exclusive");
 }
 
 Test(command_line, refuses_a_bad_high_water_mark,
-     FROM(7, .modes = MODE_DEFAULT, .did = "passed marks that are negative or not numbers",
-          .cause = "strtoul turns -1 into a huge number")) {
+     FROM(7, .modes = MODE_DEFAULT, .did = "passed marks that are negative or not numbers")) {
     expect_bad_values("--high-water-mark",
                       (const char *[]){"-1", "lots", "99999999999999999999", NULL});
 }
 
 Test(command_line, reports_a_port_in_use,
-     FROM(1, .did = "started a second server on the port of the first",
-          .cause = "bind's error is ignored, or SO_REUSEPORT is set without being asked for")) {
+     FROM(1, .did = "started a second server on the port of the first")) {
     struct server *first = server_start("");
     char flags[32];
     snprintf(flags, sizeof flags, "--port %d", first->port);
@@ -137,8 +126,7 @@ Test(command_line, reports_a_port_in_use,
 }
 
 Test(command_line, restarts_on_the_same_port,
-     FROM(1, .did = "stopped a server that had a client, and started another on its port",
-          .cause = "without SO_REUSEADDR, the old connection keeps the port for a minute")) {
+     FROM(1, .did = "stopped a server that had a client, and started another on its port")) {
     struct server *old = server_start("");
     const int client = connect_served(old);
     kill(old->pid, SIGTERM);
@@ -154,16 +142,14 @@ Test(command_line, restarts_on_the_same_port,
 }
 
 Test(command_line, verbose_shows_what_was_sent,
-     FROM(2, .modes = MODE_DEFAULT, .did = "had six bytes echoed under --verbose",
-          .cause = "the bytes are sent without transmit, which logs them")) {
+     FROM(2, .modes = MODE_DEFAULT, .did = "had six bytes echoed under --verbose")) {
     struct server *server = server_start("--verbose");
     client_echo(client_connect(server), "hello\n");
     server_expect_log(server, "sent 6 of 6 bytes");
 }
 
 Test(command_line, verbose_shows_events,
-     FROM(1, .did = "served one client without --verbose and one with it",
-          .cause = "the log level does not follow the flag")) {
+     FROM(1, .did = "served one client without --verbose and one with it")) {
     struct server *quiet = server_start("");
     expect_serving(quiet);
     server_stop(quiet);

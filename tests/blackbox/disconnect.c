@@ -11,9 +11,7 @@ static void expect_recovery(const struct server *server, int descriptors) {
 }
 
 Test(disconnect, reset_in_mid_transfer,
-     FROM(1, .did = "reset connections before their accept, with data unread, and while idle",
-          .cause =
-              "an error from recv ends the server, or the connection is used after its close")) {
+     FROM(1, .did = "reset connections before their accept, with data unread, and while idle")) {
     const struct server *server = server_start("");
     const int descriptors = descriptors_at_rest(server);
     freeze(server);
@@ -31,8 +29,7 @@ Test(disconnect, reset_in_mid_transfer,
 }
 
 Test(disconnect, no_death_by_sigpipe,
-     FROM(1, .did = "closed connections whose replies the server had yet to send",
-          .cause = "writing to a closed peer raises SIGPIPE: pass MSG_NOSIGNAL to send")) {
+     FROM(1, .did = "closed connections whose replies the server had yet to send")) {
     const struct server *server = server_start("");
     const int descriptors = descriptors_at_rest(server);
 
@@ -52,8 +49,7 @@ Test(disconnect, no_death_by_sigpipe,
 }
 
 Test(disconnect, reset_while_output_waits,
-     FROM(1, .did = "sent until the server stopped reading, then reset the connection",
-          .cause = "error and hang-up come even when not asked for, until the socket is closed")) {
+     FROM(1, .did = "sent until the server stopped reading, then reset the connection")) {
     const struct server *server = server_start("");
     const int descriptors = descriptors_at_rest(server);
     struct stream stream = stream_open(server);
@@ -63,8 +59,8 @@ Test(disconnect, reset_while_output_waits,
 }
 
 Test(disconnect, many_in_one_batch,
-     FROM(2, .did = "made 60 clients reset, close or talk, and 20 more connect, all in one batch",
-          .cause = "a connection is freed during the batch, or its number's next owner is hit")) {
+     FROM(2,
+          .did = "made 60 clients reset, close or talk, and 20 more connect, all in one batch")) {
     enum { COUNT = 60 };
     const struct server *server = server_start("");
     const int descriptors = descriptors_at_rest(server);
@@ -93,8 +89,7 @@ Test(disconnect, many_in_one_batch,
 }
 
 Test(disconnect, an_io_error_closes_one_connection,
-     FROM(1, .did = "made one recv, then one send, fail with ETIMEDOUT",
-          .cause = "only ECONNRESET and EPIPE are handled; any other error must close too")) {
+     FROM(1, .did = "made one recv, then one send, fail with ETIMEDOUT")) {
     const struct server *server = server_start("");
     const int descriptors = descriptors_at_rest(server);
     static const enum call calls[] = {CALL_RECV, CALL_SEND};

@@ -7,17 +7,14 @@
 #include <unistd.h>
 
 Test(echo, returns_a_line,
-     FROM(1, .did = "sent a line, then a byte with no newline, waiting for each to come back",
-          .cause = "what was read is not written back at once, to the same socket")) {
+     FROM(1, .did = "sent a line, then a byte with no newline, waiting for each to come back")) {
     const int client = client_connect(server_start(""));
     client_echo(client, "hello\n");
     client_echo(client, "x");
     close(client);
 }
 
-Test(echo, returns_any_bytes,
-     FROM(1, .did = "echoed binary data in pieces from 1 byte to 2 MiB",
-          .cause = "the data is treated as a string, or part of a large read is dropped")) {
+Test(echo, returns_any_bytes, FROM(1, .did = "echoed binary data in pieces from 1 byte to 2 MiB")) {
     struct stream stream = stream_open(server_start(""));
     for (size_t size = 1; size <= 2 * MIB; size *= 2) {
         stream_echo(&stream, stream.sent + size);
@@ -27,8 +24,8 @@ Test(echo, returns_any_bytes,
 }
 
 Test(echo, finishes_short_writes,
-     FROM(1, .modes = LEVEL_MODES, .did = "let each send take only 1,000 bytes, and echoed 300 KiB",
-          .cause = "send's result is ignored, or new bytes overtake those that wait")) {
+     FROM(1, .modes = LEVEL_MODES,
+          .did = "let each send take only 1,000 bytes, and echoed 300 KiB")) {
     const struct server *server = server_start("");
     throttle_sends(server, (struct fault){.limit = 1000});
     struct stream stream = stream_open(server);
@@ -39,8 +36,7 @@ Test(echo, finishes_short_writes,
 }
 
 Test(echo, takes_eagain_calmly,
-     FROM(2, .modes = LEVEL_MODES, .did = "made every second recv and send give EAGAIN",
-          .cause = "EAGAIN is taken for an error; readiness is a hint, not a promise")) {
+     FROM(2, .modes = LEVEL_MODES, .did = "made every second recv and send give EAGAIN")) {
     const struct server *server = server_start("");
     inject(server->injector, CALL_RECV, (struct fault){.error = EAGAIN, .every = 2});
     inject(server->injector, CALL_SEND, (struct fault){.error = EAGAIN, .every = 2});
@@ -52,16 +48,14 @@ Test(echo, takes_eagain_calmly,
 }
 
 Test(echo, turns_nagle_off,
-     FROM(1, .did = "watched the socket options that the server sets for a client",
-          .cause = "TCP_NODELAY is not set, so a small reply can wait 40 ms for an ACK")) {
+     FROM(1, .did = "watched the socket options that the server sets for a client")) {
     const struct server *server = server_start("");
     expect_serving(server);
     check(server->injector->set_no_delay, "setsockopt with TCP_NODELAY", "no such call");
 }
 
 Test(echo, answers_before_it_closes,
-     FROM(1, .did = "sent a line and shut down the write side before the server read either",
-          .cause = "the end of input is handled before the data that came with it")) {
+     FROM(1, .did = "sent a line and shut down the write side before the server read either")) {
     const struct server *server = server_start("");
     const int client = connect_served(server);
     freeze(server);
@@ -74,8 +68,7 @@ Test(echo, answers_before_it_closes,
 
 Test(echo, drains_its_output_after_eof,
      FROM(1, .modes = LEVEL_MODES,
-          .did = "sent 20 KiB and shut down the write side, while each send took 100 bytes",
-          .cause = "a read of 0 closes the connection although output still waits")) {
+          .did = "sent 20 KiB and shut down the write side, while each send took 100 bytes")) {
     const struct server *server = server_start("");
     throttle_sends(server, (struct fault){.limit = 100});
     struct stream stream = stream_open(server);
@@ -96,8 +89,7 @@ static void *send_all_then_shut_down(void *arg) {
 }
 
 Test(echo, returns_everything_after_half_close,
-     FROM(1, .did = "sent 24 MiB and shut down the write side, while another thread read late",
-          .cause = "a read of 0 ends only the input: queued output must still go out")) {
+     FROM(1, .did = "sent 24 MiB and shut down the write side, while another thread read late")) {
     const struct server *server = server_start("");
     struct stream writer = stream_open(server);
     struct stream reader = writer;

@@ -11,8 +11,7 @@ static const int64_t millisecond = 1000000;
 static const int64_t day = 24 * 3600 * 1000000000LL;
 
 Test(idle_timeout, closes_a_silent_client,
-     FROM(3, .did = "connected under --idle-timeout 0.1 and sent nothing",
-          .cause = "the first timer does not set the wait, or a fraction is cut off")) {
+     FROM(3, .did = "connected under --idle-timeout 0.1 and sent nothing")) {
     const struct server *server = server_start("--idle-timeout 0.1");
     const int descriptors = descriptors_at_rest(server);
     const double start = test_now();
@@ -23,8 +22,7 @@ Test(idle_timeout, closes_a_silent_client,
 }
 
 Test(idle_timeout, keeps_a_busy_client,
-     FROM(3, .did = "sent a line every 30 ms under --idle-timeout 0.1, and then fell silent",
-          .cause = "the timeout counts from the connection, not from its last progress")) {
+     FROM(3, .did = "sent a line every 30 ms under --idle-timeout 0.1, and then fell silent")) {
     const struct server *server = server_start("--idle-timeout 0.1");
     freeze_clock(server);
     const int client = connect_served(server);
@@ -37,8 +35,7 @@ Test(idle_timeout, keeps_a_busy_client,
 }
 
 Test(idle_timeout, counts_output_as_progress,
-     FROM(3, .modes = LEVEL_MODES, .did = "let a reply trickle out for longer than the timeout",
-          .cause = "only reads count as progress, so a slow download is cut off")) {
+     FROM(3, .modes = LEVEL_MODES, .did = "let a reply trickle out for longer than the timeout")) {
     const struct server *server = server_start("--idle-timeout 0.1");
     freeze_clock(server);
     struct stream stream = stream_open(server);
@@ -55,8 +52,7 @@ Test(idle_timeout, counts_output_as_progress,
 }
 
 Test(idle_timeout, keeps_a_client_that_reads_steadily,
-     FROM(3, .did = "took a part of a 1 MiB echo in each timeout, and then sent another byte",
-          .cause = "the kernel took the whole reply at once; only SIOCOUTQ shows it leaving")) {
+     FROM(3, .did = "took a part of a 1 MiB echo in each timeout, and then sent another byte")) {
     const struct server *server = start_with_one_loop("--idle-timeout 60");
     freeze_clock(server);
     struct stream stream = stream_open(server);
@@ -78,8 +74,7 @@ Test(idle_timeout, keeps_a_client_that_reads_steadily,
 }
 
 Test(idle_timeout, closes_a_client_that_never_reads,
-     FROM(3, .did = "sent until the server stopped reading, and then let the timeout pass",
-          .cause = "the timeout waits for output to drain, which it never will")) {
+     FROM(3, .did = "sent until the server stopped reading, and then let the timeout pass")) {
     const struct server *server = server_start("--idle-timeout 0.1");
     const int descriptors = descriptors_at_rest(server);
     freeze_clock(server);
@@ -90,8 +85,7 @@ Test(idle_timeout, closes_a_client_that_never_reads,
 }
 
 Test(idle_timeout, ends_with_its_connection,
-     FROM(3, .did = "closed a client, gave its descriptor to another, and passed its deadline",
-          .cause = "closing does not cancel the timer, which then fires on freed memory")) {
+     FROM(3, .did = "closed a client, gave its descriptor to another, and passed its deadline")) {
     const struct server *server = start_with_one_loop("--idle-timeout 0.1");
     freeze_clock(server);
     expect_serving(server);
@@ -105,8 +99,7 @@ Test(idle_timeout, ends_with_its_connection,
 }
 
 Test(idle_timeout, is_off_by_default,
-     FROM(3, .did = "left a client silent for a day of the server's clock, without the flag",
-          .cause = "a timeout of 0 is taken for a deadline")) {
+     FROM(3, .did = "left a client silent for a day of the server's clock, without the flag")) {
     const struct server *server = start_with_one_loop("");
     const int client = connect_served(server);
     server_expect_idle(server);
@@ -116,8 +109,7 @@ Test(idle_timeout, is_off_by_default,
 }
 
 Test(idle_timeout, may_be_very_long,
-     FROM(3, .did = "set a timeout of 2^32 ms, and moved the date on by a year",
-          .cause = "the wait overflows an int, or timers use the date, not CLOCK_MONOTONIC")) {
+     FROM(3, .did = "set a timeout of 2^32 ms, and moved the date on by a year")) {
     const struct server *server = start_with_one_loop("--idle-timeout 4294967.296");
     const int client = connect_served(server);
     server_expect_idle(server);
@@ -127,8 +119,7 @@ Test(idle_timeout, may_be_very_long,
 }
 
 Test(idle_timeout, fires_beside_a_firehose,
-     FROM(3, .did = "kept one socket readable for good, beside a silent client",
-          .cause = "timers run only when the wait times out, which it never does under load")) {
+     FROM(3, .did = "kept one socket readable for good, beside a silent client")) {
     const struct server *server = start_with_one_loop("--idle-timeout 0.1");
     freeze_clock(server);
     const int silent = connect_served(server);

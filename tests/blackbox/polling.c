@@ -16,8 +16,7 @@ static int registered_with(const struct server *server, unsigned flags) {
 }
 
 Test(polling, uses_what_the_flags_name,
-     FROM(3, .did = "read the server's epoll registrations in /proc while it had a client",
-          .cause = "--poller, --edge-triggered or --accept is parsed but not acted on")) {
+     FROM(3, .did = "read the server's epoll registrations in /proc while it had a client")) {
     const unsigned mode = test_mode()->bit;
     const struct server *server = server_start("");
     connect_served(server);
@@ -34,8 +33,7 @@ Test(polling, uses_what_the_flags_name,
 }
 
 Test(polling, one_edge_brings_all_the_data,
-     FROM(3, .did = "sent 10,000 bytes at once, while each recv gave only 100",
-          .cause = "no second edge comes: read until EAGAIN, and requeue when the budget ends")) {
+     FROM(3, .did = "sent 10,000 bytes at once, while each recv gave only 100")) {
     const struct server *server = server_start("");
     struct stream stream = stream_open(server);
     stream_echo(&stream, 1);
@@ -48,8 +46,7 @@ Test(polling, one_edge_brings_all_the_data,
 }
 
 Test(polling, sleeps_when_nothing_happens,
-     FROM(2, .did = "left the server alone with a client that had been served",
-          .cause = "it asks about writing with nothing to write, or never drains its eventfd")) {
+     FROM(2, .did = "left the server alone with a client that had been served")) {
     const struct server *server = server_start("");
     connect_served(server);
     server_expect_idle(server);

@@ -52,14 +52,13 @@ static void fail_each_in_turn(enum call call, int error) {
 }
 
 Test(resources, no_memory_for_one_client,
-     FROM(2, .did = "failed each allocation that a new client causes, one at a time",
-          .cause = "a NULL is not checked, or the failure leaves the socket open")) {
+     FROM(2, .did = "failed each allocation that a new client causes, one at a time")) {
     fail_each_in_turn(CALL_ALLOC, ENOMEM);
 }
 
 Test(resources, no_registration_for_one_client,
-     FROM(3, .modes = EPOLL_MODES, .did = "failed each epoll_ctl that a new client causes in turn",
-          .cause = "epoll_ctl's result is ignored, so the connection never gets an event")) {
+     FROM(3, .modes = EPOLL_MODES,
+          .did = "failed each epoll_ctl that a new client causes in turn")) {
     fail_each_in_turn(CALL_EPOLL_CTL, ENOSPC);
 }
 
@@ -93,22 +92,19 @@ static void fail_each_at_start(enum call call, int error) {
 }
 
 Test(resources, no_memory_at_start,
-     FROM(2, .did = "failed each allocation of the server's start, one at a time",
-          .cause = "a NULL is not checked, or the unwinding frees what was never made")) {
+     FROM(2, .did = "failed each allocation of the server's start, one at a time")) {
     fail_each_at_start(CALL_ALLOC, ENOMEM);
 }
 
 Test(resources, no_registration_at_start,
      FROM(3, .modes = EPOLL_MODES,
-          .did = "failed each epoll_create and epoll_ctl of the start in turn",
-          .cause = "the server announces itself although it can never hear of a client")) {
+          .did = "failed each epoll_create and epoll_ctl of the start in turn")) {
     fail_each_at_start(CALL_EPOLL_CREATE, EMFILE);
     fail_each_at_start(CALL_EPOLL_CTL, ENOSPC);
 }
 
 Test(resources, no_thread_at_start,
-     FROM(5, .did = "failed each pthread_create and eventfd of the server's start in turn",
-          .cause = "the start waits for a loop that will never exist")) {
+     FROM(5, .did = "failed each pthread_create and eventfd of the server's start in turn")) {
     fail_each_at_start(CALL_PTHREAD_CREATE, EAGAIN);
     fail_each_at_start(CALL_EVENTFD, EMFILE);
 }

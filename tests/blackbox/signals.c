@@ -9,8 +9,8 @@
 #include <unistd.h>
 
 Test(signals, stop_and_continue,
-     FROM(1, .did = "sent SIGSTOP and SIGCONT while the server waited, with and without a client",
-          .cause = "epoll_wait gives EINTR after SIGCONT, even with no handler: wait again")) {
+     FROM(1,
+          .did = "sent SIGSTOP and SIGCONT while the server waited, with and without a client")) {
     const struct server *server = server_start("");
     server_expect_idle(server);
     freeze(server);
@@ -23,8 +23,7 @@ Test(signals, stop_and_continue,
 }
 
 Test(signals, eintr_is_retried,
-     FROM(1, .did = "made every second accept, recv, send and wait give EINTR",
-          .cause = "EINTR is taken for a failure, or for EAGAIN, after which no new edge comes")) {
+     FROM(1, .did = "made every second accept, recv, send and wait give EINTR")) {
     const struct server *server = server_start("");
     static const enum call calls[] = {CALL_ACCEPT, CALL_RECV, CALL_SEND, CALL_WAIT};
     for (size_t i = 0; i < sizeof calls / sizeof *calls; i++)
@@ -39,8 +38,7 @@ Test(signals, eintr_is_retried,
 }
 
 Test(signals, close_is_not_retried,
-     FROM(1, .did = "made a close give EINTR after it had closed, as Linux does",
-          .cause = "close is retried, and could hit a descriptor that now belongs to another")) {
+     FROM(1, .did = "made a close give EINTR after it had closed, as Linux does")) {
     struct server *server = server_start("");
     inject(server->injector, CALL_CLOSE, (struct fault){.error = EINTR, .times = 1});
     expect_serving(server);
@@ -50,8 +48,7 @@ Test(signals, close_is_not_retried,
 }
 
 Test(stop, on_sigint_and_sigterm,
-     FROM(1, .did = "sent SIGINT to one server and SIGTERM to another, just after they started",
-          .cause = "the server announces itself before it is ready for the signals")) {
+     FROM(1, .did = "sent SIGINT to one server and SIGTERM to another, just after they started")) {
     struct server *server = server_start("");
     kill(server->pid, SIGINT);
     server_expect_exit(server, 0);
@@ -65,8 +62,7 @@ static void expect_tidy_exit(struct server *server) {
 }
 
 Test(stop, frees_everything,
-     FROM(2, .did = "stopped a server with open, closed and just-connected clients",
-          .cause = "a connection, a buffer or a table is not freed on the way out")) {
+     FROM(2, .did = "stopped a server with open, closed and just-connected clients")) {
     struct server *server = server_start("");
     int clients[10];
     for (int i = 0; i < 5; i++) {
@@ -88,8 +84,7 @@ Test(stop, frees_everything,
 
 Test(stop, within_three_seconds,
      FROM(1, .modes = MODE_DEFAULT,
-          .did = "sent SIGTERM while output waited for a client that never reads",
-          .cause = "the server waits for that output with no deadline")) {
+          .did = "sent SIGTERM while output waited for a client that never reads")) {
     enum { PROMISED_SECONDS = 3, ALLOWANCE_FOR_A_BUSY_MACHINE = 2 };
     struct server *server = server_start("");
     struct stream stream = stream_open(server);
@@ -101,8 +96,7 @@ Test(stop, within_three_seconds,
 }
 
 Test(stop, despite_a_client_that_never_reads,
-     FROM(2, .did = "sent SIGTERM while output waited for a client that never reads",
-          .cause = "the server waits for that output with no deadline, or does not free it")) {
+     FROM(2, .did = "sent SIGTERM while output waited for a client that never reads")) {
     struct server *server = server_start("");
     struct stream stream = stream_open(server);
     stream_flood(&stream, server);
@@ -150,8 +144,7 @@ static void signal_and_wait(const struct server *server, int number) {
 }
 
 Test(stop, at_the_second_signal_even_if_stuck,
-     FROM(2, .did = "held a thread in recv, or in accept, and sent two signals a second apart",
-          .cause = "both signals are blocked, and wait for a loop that will never read them")) {
+     FROM(2, .did = "held a thread in recv, or in accept, and sent two signals a second apart")) {
     static const struct {
         enum call call;
         int number;
@@ -167,8 +160,8 @@ Test(stop, at_the_second_signal_even_if_stuck,
 }
 
 Test(stop, tidily_if_one_signal_arrives_twice,
-     FROM(2, .modes = MODE_DEFAULT, .did = "sent SIGTERM twice in one instant, as timeout(1) does",
-          .cause = "the repeat is taken for a second signal, which cuts the stop short")) {
+     FROM(2, .modes = MODE_DEFAULT,
+          .did = "sent SIGTERM twice in one instant, as timeout(1) does")) {
     struct server *server = server_start("");
     freeze_clock(server);
     const int client = get_stuck(server, CALL_RECV);
@@ -181,8 +174,8 @@ Test(stop, tidily_if_one_signal_arrives_twice,
 }
 
 Test(stop, flushes_queued_replies,
-     FROM(7, .modes = LEVEL_MODES, .did = "sent SIGTERM while a reply waited in the output buffer",
-          .cause = "the stop closes connections at once, without letting them drain")) {
+     FROM(7, .modes = LEVEL_MODES,
+          .did = "sent SIGTERM while a reply waited in the output buffer")) {
     struct server *server = server_start("");
     const int client = connect_served(server);
     inject(server->injector, CALL_SEND, (struct fault){.error = EAGAIN, .delay_ms = 1});

@@ -40,16 +40,15 @@ static void break_the_pipes(struct injector *injector) {
 }
 
 Test(signals, no_death_by_a_broken_log,
-     FROM(1, .modes = MODE_DEFAULT, .did = "made stdout and stderr a pipe whose reader has gone",
-          .cause = "MSG_NOSIGNAL covers the sockets only: printing raises SIGPIPE too")) {
+     FROM(1, .modes = MODE_DEFAULT, .did = "made stdout and stderr a pipe whose reader has gone")) {
     const struct server *server = start_unheard(break_the_pipes);
     expect_serving(server);
     expect_serving(server);
 }
 
 Test(signals, no_death_by_a_full_log,
-     FROM(1, .modes = MODE_DEFAULT, .did = "let the log's file reach the limit that ulimit -f sets",
-          .cause = "a write past the limit raises SIGXFSZ, which ends the process")) {
+     FROM(1, .modes = MODE_DEFAULT,
+          .did = "let the log's file reach the limit that ulimit -f sets")) {
     const struct server *server = server_start("--verbose");
     cr_assert(prlimit(server->pid, RLIMIT_FSIZE, &(struct rlimit){1, 1}, NULL) == 0, "no prlimit");
     expect_serving(server);
@@ -62,8 +61,7 @@ static void close_all_three(struct injector *injector) {
 }
 
 Test(resources, no_socket_gets_a_standard_descriptor,
-     FROM(1, .modes = MODE_DEFAULT, .did = "started the server with <&- >&- 2>&-, and connected",
-          .cause = "a new descriptor takes the lowest free number, and then gets the log")) {
+     FROM(1, .modes = MODE_DEFAULT, .did = "started the server with <&- >&- 2>&-, and connected")) {
     const struct server *server = start_unheard(close_all_three);
     const int client = connect_served(server);
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {

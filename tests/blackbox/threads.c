@@ -18,8 +18,7 @@ static void expect_thread(const struct server *server, const char *name, bool wa
 }
 
 Test(loop_thread, serves_the_clients,
-     FROM(5, .last = 5, .did = "sent a line under --verbose, and looked at the threads' names",
-          .cause = "the connection stays on the main loop, or the thread does not name itself")) {
+     FROM(5, .last = 5, .did = "sent a line under --verbose, and looked at the threads' names")) {
     struct server *server = server_start("--verbose");
     expect_thread(server, "io", true);
     server_expect_idle(server);
@@ -36,8 +35,7 @@ static void disturb_the_start(struct injector *injector) {
 
 Test(loop_thread, starts_despite_interruptions,
      FROM(5, .modes = THREADED_MODES,
-          .did = "started threads late, interrupted sem_wait and woke pthread_cond_wait early",
-          .cause = "a wait is not in a loop that checks again what it waits for")) {
+          .did = "started threads late, interrupted sem_wait and woke pthread_cond_wait early")) {
     const struct server *server = server_launch((struct launch){.prepare = disturb_the_start});
     expect_serving(server);
     expect_serving(server);
@@ -49,8 +47,7 @@ static unsigned long long blocked_signals(const char *status) {
 }
 
 Test(loop_thread, leaves_signals_to_the_main_loop,
-     FROM(5, .modes = THREADED_MODES, .did = "read each thread's signal mask in /proc",
-          .cause = "signals are blocked after the threads start, so one of them can be killed")) {
+     FROM(5, .modes = THREADED_MODES, .did = "read each thread's signal mask in /proc")) {
     const struct server *server = server_start("");
     char *status = read_proc(server, "status");
     const unsigned long long wanted = blocked_signals(status);
@@ -72,8 +69,7 @@ static void expect_counters(struct server *server, const char *line) {
 }
 
 Test(pool, names_its_threads,
-     FROM(6, .modes = THREADED_MODES, .did = "looked at the threads' names, without --threads",
-          .cause = "the default is not 2 threads, named after the pool and their index")) {
+     FROM(6, .modes = THREADED_MODES, .did = "looked at the threads' names, without --threads")) {
     const struct server *server = server_start("");
     expect_thread(server, "io0", true);
     expect_thread(server, "io1", true);
@@ -82,8 +78,7 @@ Test(pool, names_its_threads,
 
 Test(pool, deals_clients_round_robin,
      FROM(6, .modes = MODE_DEFAULT | MODE_EDGE | MODE_POLL,
-          .did = "gave 3 threads 7 clients, of which the nth sent n bytes",
-          .cause = "the index does not wrap to 0 after the last loop: > where >= belongs?")) {
+          .did = "gave 3 threads 7 clients, of which the nth sent n bytes")) {
     struct server *server = server_start("--threads 3");
     for (size_t size = 1; size <= 7; size++) {
         struct stream stream = stream_open(server);
@@ -95,8 +90,7 @@ Test(pool, deals_clients_round_robin,
 }
 
 Test(pool, counts_connections_and_bytes,
-     FROM(6, .did = "echoed 6 bytes on each of 3 clients, closed 2, and sent SIGUSR1",
-          .cause = "a counter misses the close, or the signal is not blocked and handled")) {
+     FROM(6, .did = "echoed 6 bytes on each of 3 clients, closed 2, and sent SIGUSR1")) {
     struct server *server = start_with_one_loop("");
     expect_serving(server);
     expect_serving(server);
@@ -107,8 +101,7 @@ Test(pool, counts_connections_and_bytes,
 }
 
 Test(pool, without_threads_the_main_loop_serves,
-     FROM(6, .did = "served a client under --threads 0",
-          .cause = "an empty pool must hand out the base loop, however clients are accepted")) {
+     FROM(6, .did = "served a client under --threads 0")) {
     struct server *server = server_start("--threads 0");
     expect_serving(server);
     expect_thread(server, "io0", false);
@@ -116,8 +109,7 @@ Test(pool, without_threads_the_main_loop_serves,
 }
 
 Test(pool, reuseport_shares_one_port,
-     FROM(6, .modes = MODE_REUSEPORT, .did = "connected 60 clients to the port that was printed",
-          .cause = "each listener binds port 0, and so gets a port of its own")) {
+     FROM(6, .modes = MODE_REUSEPORT, .did = "connected 60 clients to the port that was printed")) {
     struct server *server = server_start("");
     for (int i = 0; i < 60; i++)
         expect_serving(server);
@@ -128,8 +120,8 @@ Test(pool, reuseport_shares_one_port,
 }
 
 Test(pool, loops_run_side_by_side,
-     FROM(6, .modes = MODE_DEFAULT, .did = "held up one loop's recv and talked to the other loop",
-          .cause = "the loops share a thread, or a lock that is held during callbacks")) {
+     FROM(6, .modes = MODE_DEFAULT,
+          .did = "held up one loop's recv and talked to the other loop")) {
     const struct server *server = server_start("");
     const int slow = connect_served(server);
     const int quick = connect_served(server);
@@ -143,8 +135,7 @@ Test(pool, loops_run_side_by_side,
 }
 
 Test(pool, warns_of_a_slow_callback,
-     FROM(6, .did = "let a minute of the server's clock pass inside one recv",
-          .cause = "the loop does not time its callbacks")) {
+     FROM(6, .did = "let a minute of the server's clock pass inside one recv")) {
     struct server *server = server_start("");
     const int client = connect_served(server);
     server_expect_idle(server);
@@ -159,8 +150,8 @@ Test(pool, warns_of_a_slow_callback,
 }
 
 Test(pool, stops_with_many_threads,
-     FROM(6, .modes = THREADED_MODES, .did = "sent SIGINT to a server with 16 threads and clients",
-          .cause = "a loop is not woken for its quit, or is freed while others still post to it")) {
+     FROM(6, .modes = THREADED_MODES,
+          .did = "sent SIGINT to a server with 16 threads and clients")) {
     enum { COUNT = 16 };
     struct server *server = server_start("--threads 16");
     int clients[COUNT];

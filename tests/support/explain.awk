@@ -1,6 +1,6 @@
 # Usage: TEST_OUT=DIRECTORY awk -f explain.awk PLAN RESULTS
 # Prints the runner's results in the order of the plan. In each message, the addresses that stack.c
-# printed become functions and lines, and a suspect goes if the failure shows some other cause.
+# printed become functions and lines.
 # TEST_FUNCTIONS may list a lab's functions, each as CHECKPOINT:FILE:NAME.
 BEGIN {
     FS = OFS = "\t"
@@ -90,12 +90,10 @@ function ran(    found, count, i, part, level, top, name, text, shown, seen) {
     return text == "" ? "" : "ran:      " substr(text, 3) "\\n"
 }
 
-function explain(message,    lines, count, i, text, suspect, pieces) {
+function explain(message,    lines, count, i, text, pieces) {
     count = lines_of(message, lines)
     for (i = 1; i <= count; i++) {
-        if (lines[i] ~ /^suspect:  /)
-            suspect = lines[i] "\\n"
-        else if (!is_stack(lines[i]))
+        if (!is_stack(lines[i]))
             text = text lines[i] (i < count ? "\\n" : "")
         else if (field[2] == "ran")
             text = text ran()
@@ -104,8 +102,6 @@ function explain(message,    lines, count, i, text, suspect, pieces) {
         else
             text = text stack("crashed:  ")
     }
-    if (message !~ /SIG(ABRT|SEGV|BUS|FPE|ILL)|Sanitizer|runtime error:|a hang, cut off|never began|\\nwhen:  /)
-        text = text suspect
     count = split(text, pieces, "\001")
     for (i = 2; i <= count; i++)
         pieces[1] = pieces[1] "\\" pieces[i]

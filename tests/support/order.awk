@@ -1,27 +1,27 @@
-# Puts a sort key before each line of a plan, so that the most basic test comes first: the unit tests
-# before those of a whole server, a module before its users, and within a suite, as in its source.
-# The tests in a file that is not named after their suite are taken for special cases, and come later.
-BEGIN {
-    FS = OFS = "\t"
-    count = split("unit extra interleave blackbox", names, " ")
-    for (i = 1; i <= count; i++)
-        program_rank[names[i]] = i
-    count = split("echo command_line log options address socket array buffer free_list clock " \
-        "timer_queue thread poller channel event_loop dispatch tasks timers wakeup slow_callback " \
-        "acceptor handoff loop_thread loop_pool acceptor_group echo_connection connection_life " \
-        "connection_output connection_input high_water_mark tcp_server " \
-        "clients disconnect backpressure accept signals stop polling idle_timeout pool resources",
-        names, " ")
-    for (i = 1; i <= count; i++)
-        suite_rank[names[i]] = i
+# Usage: TEST_SOURCE=DIRECTORY awk -f order.awk PLAN
+# Puts a sort key before each line of a plan, so that the most basic test comes first. Unit tests
+# come before those of a whole server. A module comes before its users, whose tests include more
+# headers. Then come the test's first step, the plain echo, and the order of the source.
+BEGIN { FS = OFS = "\t" }
+
+# How many headers the file includes, directly or not, that are not in seen[] yet.
+function headers(file, directory, seen,    line, part, count) {
+    while ((getline line <file) > 0)
+        if (split(line, part, "\"") > 2 && part[1] == "#include " && !seen[part[2]]++)
+            count += 1 + headers(directory part[2], directory, seen) \
+                + headers(ENVIRON["TEST_SOURCE"] "/" part[2], directory, seen)
+    close(file)
+    return count
 }
 
 {
-    program = $5
-    sub(/.*\//, "", program)
-    suite = substr($1, 1, index($1, "/") - 1)
-    sub(/.*\//, "", $8)
-    split($8, place, /\.c:/)
-    printf "%d %d %02d %s %05d %s\t%s\n", program in program_rank ? program_rank[program] : 9,
-        place[1] != suite, suite in suite_rank ? suite_rank[suite] : 99, place[1], place[2], $1, $0
+    file = line = directory = $7
+    sub(/:[0-9]+$/, "", file)
+    sub(/.*:/, "", line)
+    sub(/[^\/]*$/, "", directory)
+    split("", seen)
+    if (!(file in weight))
+        weight[file] = headers(file, directory, seen)
+    printf "%d %03d %d %d %s %05d\t%s\n", $5 ~ /\/unit$/ ? 0 : $5 ~ /\/blackbox$/ ? 2 : 1, weight[file],
+        $3, $1 !~ /^echo\//, substr(file, match(file, /[^\/]*$/)), line, $0
 }

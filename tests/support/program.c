@@ -107,9 +107,9 @@ static bool applies(const struct test_spec *spec, const struct test_mode *mode) 
 static void list(const struct criterion_test *test, const struct test_spec *spec) {
     const int timeout =
         test->data->timeout > 0 ? (int)test->data->timeout : DEFAULT_TIMEOUT_SECONDS;
-    printf("%s/%s\t%s\t%d\t%d\t%s\t%s\t%s\t%s:%u\n", test->category, test->name, current_mode->name,
-           spec->first, timeout, started_as, spec->did ? spec->did : "",
-           spec->cause ? spec->cause : "", test->data->file_, test->data->line_);
+    printf("%s/%s\t%s\t%d\t%d\t%s\t%s\t%s:%u\n", test->category, test->name, current_mode->name,
+           spec->first, timeout, started_as, spec->did ? spec->did : "", test->data->file_,
+           test->data->line_);
 }
 
 /* A test that ends while it is capturing stderr would take the last words with it. Its

@@ -63,19 +63,18 @@ function print_output(lines, first, last, is_report,    i, shown, depth) {
     }
 }
 
-function print_failure(test, with_suspect,    lines, count, i, first) {
+function print_failure(test,    lines, count, i, first) {
     printf "\nFAIL %s %s (%s)\n", stage, test, modes[test]
     count = lines_of(message[test], lines)
-    lines[++count] = "suspect:"
     first = 1
     for (i = 1; i <= count; i++) {
         if (lines[i] !~ LABELLED)
             continue
         print_output(lines, first, i - 1, test ~ /^build\//)
         first = i + 1
-        if (lines[i] !~ /^suspect:/ || (with_suspect && i < count))
-            print "    " lines[i]
+        print "    " lines[i]
     }
+    print_output(lines, first, count - (lines[count] == ""), test ~ /^build\//)
     if (program[test] != "-")
         print "    again:    " program[test] " " test " " first_mode[test]
 }
@@ -89,7 +88,7 @@ function print_names(heading, names,    list, count, i) {
 }
 
 BEGIN {
-    LABELLED = "^((did|expected|came|at|when|server|crashed|thread|ran|suspect|its log" \
+    LABELLED = "^((did|expected|came|at|when|server|crashed|thread|ran|its log" \
         "|schedule|watch):|          called by |  [|])"
 }
 
@@ -121,8 +120,7 @@ $2 in modes { modes[$2] = modes[$2] ", " $3; next }
     }
 }
 
-# A test's suspect supposes that all below it works, so only the first failure can have one. And a
-# whole server says nothing new while one of its modules fails.
+# A whole server says nothing new while one of its modules fails.
 END {
     for (i = 1; i <= failure_count; i++) {
         test = failed[i]
@@ -130,7 +128,7 @@ END {
             others = others " " test also[test]
             continue
         }
-        print_failure(test, i == 1)
+        print_failure(test)
         if (!only_first)
             print_names("    likewise: ", also[test])
     }

@@ -29,10 +29,10 @@ struct test_spec {
     int last;          /* the last, where a later layer replaces what it checks; 0 for none */
     unsigned modes;    /* the MODE_ bits to run under; 0 for all that the stage has */
     const char *did;   /* shown on any failure: what the test does */
-    const char *cause; /* and the mistake that most often makes it fail */
+    const char *cause; /* accepted, and ignored */
 };
 
-/* The third argument of Criterion's Test: FROM(3, .did = "...", .cause = "..."). */
+/* The third argument of Criterion's Test: FROM(3, .did = "..."). */
 #define FROM(...) .data = (&(struct test_spec){.first = __VA_ARGS__})
 
 /* The stage under test, and "address", "thread" or "" for its sanitizer. */

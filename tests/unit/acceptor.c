@@ -43,8 +43,7 @@ static bool until_all_are_accepted(int turn) {
 }
 
 Test(acceptor, takes_a_batch_each_turn,
-     EACH_POLLER(3, .did = "had more clients waiting than one batch, before the first turn",
-                 .cause = "there is no limit for a turn, or those left over are never accepted")) {
+     EACH_POLLER(3, .did = "had more clients waiting than one batch, before the first turn")) {
     loop_open();
     expect(start_with_clients(ACCEPTOR_BATCH + 6));
     loop_run_while(until_all_are_accepted);
@@ -63,8 +62,7 @@ static bool wait_out_two_pauses(int turn) {
 }
 
 Test(acceptor, pauses_and_warns_once,
-     EACH_POLLER(3, .did = "made accept fail with EMFILE for two pauses, and counted its calls",
-                 .cause = "the listener stays watched, or is never watched again")) {
+     EACH_POLLER(3, .did = "made accept fail with EMFILE for two pauses, and counted its calls")) {
     inject_self->frozen_ns = CLOCK_SECOND;
     loop_open();
     expect(start_with_clients(1));
@@ -78,8 +76,7 @@ Test(acceptor, pauses_and_warns_once,
 }
 
 Test(acceptor, reports_a_failed_start,
-     ONCE(3, .did = "started an acceptor while epoll_ctl fails",
-          .cause = "errno is lost, or the wrong side closes the listener: see acceptor.h")) {
+     ONCE(3, .did = "started an acceptor while epoll_ctl fails")) {
     loop_open();
     start_failing(CALL_EPOLL_CTL, ENOSPC);
     expect_error(!start_with_clients(0), ENOSPC);
@@ -88,8 +85,7 @@ Test(acceptor, reports_a_failed_start,
 
 #if STEP >= 4
 Test(acceptor, reports_the_first_error_of_a_failed_start,
-     ONCE(4, .did = "started an acceptor while epoll_ctl fails, and close too",
-          .cause = "closing the listener overwrites errno")) {
+     ONCE(4, .did = "started an acceptor while epoll_ctl fails, and close too")) {
     loop_open();
     start_failing(CALL_EPOLL_CTL, ENOSPC);
     start_failing(CALL_CLOSE, EIO);
@@ -105,8 +101,7 @@ static bool stop_once_paused(int turn) {
 }
 
 Test(acceptor, leaves_no_timer_if_stopped_in_a_pause,
-     EACH_POLLER(4, .did = "made accept fail with EMFILE, and stopped the acceptor in its pause",
-                 .cause = "the timer that ends the pause is not cancelled")) {
+     EACH_POLLER(4, .did = "made accept fail with EMFILE, and stopped the acceptor in its pause")) {
     inject_self->frozen_ns = CLOCK_SECOND;
     loop_open();
     expect(start_with_clients(1));
@@ -122,9 +117,8 @@ static void take_one_and_stop(void *arg, int fd, const struct address *peer) {
 }
 
 Test(acceptor, may_be_stopped_by_its_callback,
-     EACH_POLLER(4,
-                 .did = "stopped the acceptor twice from its callback, with more clients waiting",
-                 .cause = "the batch goes on with a listener that is closed")) {
+     EACH_POLLER(
+         4, .did = "stopped the acceptor twice from its callback, with more clients waiting")) {
     loop_open();
     acceptor.on_accept = take_one_and_stop;
     expect(start_with_clients(3));

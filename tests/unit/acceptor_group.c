@@ -66,8 +66,7 @@ static void serve_and_stop(int clients) {
 }
 
 Test(acceptor_group, every_client_reaches_a_loop,
-     EACH_ACCEPT_MODE(.did = "connected 90 clients to a pool of three, started on port 0",
-                      .cause = "each listener took a port of its own, or one loop gets them all")) {
+     EACH_ACCEPT_MODE(.did = "connected 90 clients to a pool of three, started on port 0")) {
     const struct resources before = resources_in_use();
     start_plainly(3);
     serve_and_stop(90);
@@ -83,8 +82,7 @@ Test(acceptor_group, every_client_reaches_a_loop,
 }
 
 Test(acceptor_group, without_threads_the_base_accepts,
-     EACH_ACCEPT_MODE(.did = "connected three clients to a pool of 0 threads",
-                      .cause = "the start waits for a task that its own thread has to run")) {
+     EACH_ACCEPT_MODE(.did = "connected three clients to a pool of 0 threads")) {
     start_plainly(0);
     serve_and_stop(3);
     expect_equal(served[0], 3);
@@ -110,8 +108,7 @@ static int count_exclusive_watches(void) {
 
 Test(acceptor_group, exclusive_outlasts_a_pause,
      FROM(6, .modes = MODE_EXCLUSIVE,
-          .did = "looked at the kernel's flags, and made accept fail once",
-          .cause = "EPOLLEXCLUSIVE is not set, or meets EPOLL_CTL_MOD, which refuses it")) {
+          .did = "looked at the kernel's flags, and made accept fail once")) {
     start_plainly(3);
     expect_equal(count_exclusive_watches(), 3);
     serve_and_stop(0);
@@ -134,8 +131,7 @@ static void fail_each(enum call call, int error) {
 }
 
 Test(acceptor_group, a_failed_start_leaves_nothing,
-     EACH_ACCEPT_MODE(.did = "made each allocation and registration of the start fail in turn",
-                      .cause = "a listener leaks, or another thread's failure is not reported")) {
+     EACH_ACCEPT_MODE(.did = "made each allocation and registration of the start fail in turn")) {
     fail_each(CALL_ALLOC, ENOMEM);
     fail_each(CALL_EPOLL_CTL, ENOSPC);
 }

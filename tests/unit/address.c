@@ -3,8 +3,7 @@
 #include "address.h"
 
 Test(address, reads_and_writes_ipv4,
-     ONCE(1, .did = "parsed 127.0.0.1 with port 7000, and formatted it",
-          .cause = "the port is not converted to or from network byte order")) {
+     ONCE(1, .did = "parsed 127.0.0.1 with port 7000, and formatted it")) {
     struct address address;
     expect(address_parse(&address, "127.0.0.1", 7000));
     expect_equal(address.any.sa_family, AF_INET);
@@ -15,8 +14,7 @@ Test(address, reads_and_writes_ipv4,
 }
 
 Test(address, reads_and_writes_ipv6,
-     ONCE(1, .did = "parsed a short and a long IPv6 address, and formatted them",
-          .cause = "only IPv4 is handled, or the brackets are missing")) {
+     ONCE(1, .did = "parsed a short and a long IPv6 address, and formatted them")) {
     struct address address;
     expect(address_parse(&address, "::1", 1));
     expect_equal(address.any.sa_family, AF_INET6);
@@ -27,8 +25,7 @@ Test(address, reads_and_writes_ipv6,
 }
 
 Test(address, refuses_what_is_not_numeric,
-     ONCE(1, .did = "parsed a name and some malformed addresses",
-          .cause = "names are looked up (no AI_NUMERICHOST), or errno is not set")) {
+     ONCE(1, .did = "parsed a name and some malformed addresses")) {
     const char *const hosts[] = {"localhost", "",  "256.0.0.1",    "1.2.3.4.5", "0",
                                  "127.1",     "*", "127.0.0.1:80", ":::1"};
     for (size_t i = 0; i < COUNT_OF(hosts); i++) {

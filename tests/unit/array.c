@@ -4,8 +4,7 @@
 #include "array.h"
 
 Test(array, keeps_old_items_and_zeroes_new_ones,
-     ONCE(2, .did = "grew an array item by item, and then by a leap",
-          .cause = "the new part is not cleared, or one doubling is taken to be enough")) {
+     ONCE(2, .did = "grew an array item by item, and then by a leap")) {
     size_t *items = NULL, capacity = 0;
     for (size_t needed = 1; needed <= 5000; needed = needed == 100 ? 5000 : needed + 1) {
         const size_t old_capacity = capacity;
@@ -21,8 +20,7 @@ Test(array, keeps_old_items_and_zeroes_new_ones,
 }
 
 Test(array, is_unchanged_without_memory,
-     ONCE(2, .did = "grew an array past what size_t can count, and while realloc fails",
-          .cause = "the size overflows, or *capacity is set before realloc has succeeded")) {
+     ONCE(2, .did = "grew an array past what size_t can count, and while realloc fails")) {
     size_t capacity = 0;
     int64_t *items = array_grow(NULL, &capacity, 1, sizeof *items);
     const size_t old_capacity = capacity;
@@ -35,8 +33,7 @@ Test(array, is_unchanged_without_memory,
 }
 
 Test(array, says_that_too_much_is_no_memory,
-     ONCE(2, .did = "asked for more items than size_t can count the bytes of",
-          .cause = "errno is not set, so the caller logs an older error")) {
+     ONCE(2, .did = "asked for more items than size_t can count the bytes of")) {
     size_t capacity = 0;
     expect_error(array_grow(NULL, &capacity, SIZE_MAX, sizeof(int)) == NULL, ENOMEM);
 }

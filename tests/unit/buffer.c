@@ -18,17 +18,14 @@ static void expect_held(const char *text) {
 }
 
 Test(buffer, holds_what_was_appended,
-     ONCE(2, .did = "appended to an empty buffer, and then again, so that it had to grow",
-          .cause = "the bytes or the indexes are not carried over, or end does not move")) {
+     ONCE(2, .did = "appended to an empty buffer, and then again, so that it had to grow")) {
     append("one");
     expect_held("one");
     append(" and two more");
     expect_held("one and two more");
 }
 
-Test(buffer, is_as_new_once_freed,
-     ONCE(2, .did = "freed a buffer that held bytes",
-          .cause = "buffer_free does not free, or leaves a field as it was")) {
+Test(buffer, is_as_new_once_freed, ONCE(2, .did = "freed a buffer that held bytes")) {
     const struct resources before = resources_in_use();
     append("held");
     buffer_free(&buffer);
@@ -38,8 +35,7 @@ Test(buffer, is_as_new_once_freed,
 }
 
 Test(buffer, is_a_queue,
-     ONCE(2, .did = "appended, consumed a part, appended again, freed, and used it once more",
-          .cause = "start is forgotten somewhere, or buffer_free leaves old fields")) {
+     ONCE(2, .did = "appended, consumed a part, appended again, freed, and used it once more")) {
     const struct resources before = resources_in_use();
     expect(buffer_append(&buffer, NULL, 0));
     expect_held("");
@@ -55,8 +51,7 @@ Test(buffer, is_a_queue,
 }
 
 Test(buffer, reserves_room,
-     ONCE(2, .did = "reserved 1,000 bytes, then appended them while malloc fails",
-          .cause = "the room is miscounted, or a move makes less than was asked for")) {
+     ONCE(2, .did = "reserved 1,000 bytes, then appended them while malloc fails")) {
     append("held");
     expect(buffer_reserve(&buffer, 1000));
     expect_held("held");
@@ -67,8 +62,7 @@ Test(buffer, reserves_room,
 }
 
 Test(buffer, is_unchanged_without_memory,
-     ONCE(2, .did = "asked for SIZE_MAX bytes, and appended while malloc fails",
-          .cause = "length + size overflows, or a field changes before the memory is there")) {
+     ONCE(2, .did = "asked for SIZE_MAX bytes, and appended while malloc fails")) {
     static const char large[1 << 20];
     append("--held");
     buffer_consume(&buffer, 2);
@@ -82,8 +76,7 @@ Test(buffer, is_unchanged_without_memory,
 }
 
 Test(buffer, reuses_consumed_space,
-     ONCE(2, .did = "passed 100 KB through a buffer that is never empty, ten bytes at a time",
-          .cause = "growing keeps the consumed bytes")) {
+     ONCE(2, .did = "passed 100 KB through a buffer that is never empty, ten bytes at a time")) {
     append("x");
     for (int i = 0; i < 10000; i++) {
         append("ten bytes.");
@@ -135,8 +128,7 @@ static const char *change_both(uint64_t *seed) {
 }
 
 Test(buffer, agrees_with_a_model,
-     ONCE(2, .did = "made the same random changes to a buffer and to a plain array",
-          .cause = "bytes are lost or misplaced when the buffer moves them")) {
+     ONCE(2, .did = "made the same random changes to a buffer and to a plain array")) {
     for (unsigned first_seed = 1; first_seed <= 20; first_seed++) {
         uint64_t seed = first_seed;
         for (int step = 0; step < MODEL_STEPS; step++) {
@@ -153,8 +145,7 @@ Test(buffer, agrees_with_a_model,
 
 #if STEP >= 7
 Test(buffer, searches_only_what_it_holds,
-     ONCE(7, .did = "searched from several places, also for bytes that were consumed",
-          .cause = "the search starts at memory, stops at a '\\0', or runs past the end")) {
+     ONCE(7, .did = "searched from several places, also for bytes that were consumed")) {
     expect(buffer_search(&buffer, 0, "a", 1) == NULL);
     expect(buffer_append(&buffer, "old\r\na\0\r\nb\r\n", 12));
     buffer_consume(&buffer, 5);
@@ -168,8 +159,7 @@ Test(buffer, searches_only_what_it_holds,
 }
 
 Test(buffer, trim_gives_memory_back,
-     ONCE(7, .did = "trimmed a large buffer that held four bytes, and then an empty one",
-          .cause = "the memory of a burst is kept for ever")) {
+     ONCE(7, .did = "trimmed a large buffer that held four bytes, and then an empty one")) {
     const struct resources before = resources_in_use();
     expect(buffer_reserve(&buffer, 1 << 20));
     append("held");
@@ -185,8 +175,7 @@ Test(buffer, trim_gives_memory_back,
 }
 
 Test(buffer, receive_grows_by_what_came,
-     ONCE(7, .did = "received nothing, a few bytes through EINTR, and the end of input",
-          .cause = "room for a whole read is reserved in advance, or EINTR is not retried")) {
+     ONCE(7, .did = "received nothing, a few bytes through EINTR, and the end of input")) {
     const struct pair pair = tcp_pair_open();
     append("one");
     expect_error(buffer_receive(&buffer, pair.server) < 0, EAGAIN);
@@ -201,8 +190,8 @@ Test(buffer, receive_grows_by_what_came,
 }
 
 Test(buffer, receive_takes_one_full_read,
-     ONCE(7, .did = "received from a socket that held more than one read, with any room to spare",
-          .cause = "the part that spilled onto the stack is lost or misplaced")) {
+     ONCE(7,
+          .did = "received from a socket that held more than one read, with any room to spare")) {
     uint64_t seed = 1;
     const size_t size = BUFFER_RECEIVE_SIZE + 100;
     for (size_t i = 0; i < size; i++)

@@ -47,8 +47,7 @@ static void dispatch(unsigned revents) {
 }
 
 Test(channel, calls_the_handler_of_each_event,
-     ONCE(4, .did = "set revents by hand and dispatched, with handlers and then without",
-          .cause = "the conditions or their order differ from channel.h, or NULL is called")) {
+     ONCE(4, .did = "set revents by hand and dispatched, with handlers and then without")) {
     open_channel(EVENT_READ | EVENT_WRITE);
     dispatch(EVENT_READ | EVENT_WRITE | EVENT_ERROR | EVENT_HANGUP);
     expect_notes("read write error");
@@ -62,8 +61,7 @@ Test(channel, calls_the_handler_of_each_event,
 }
 
 Test(channel, an_end_without_its_handler_counts_as_the_wanted_events,
-     ONCE(4, .did = "dispatched errors and hang-ups to a channel without on_error, or on_close",
-          .cause = "the end is dropped, or is passed on although one of its handlers has it")) {
+     ONCE(4, .did = "dispatched errors and hang-ups to a channel without on_error, or on_close")) {
     open_channel(EVENT_WRITE);
     handlers.on_error = NULL;
     dispatch(EVENT_ERROR);
@@ -88,8 +86,7 @@ static void close_channel(void *owner) {
 }
 
 Test(channel, the_owner_outlives_the_dispatch,
-     EACH_POLLER(4, .did = "closed a channel twice from its read handler, with a task queued",
-                 .cause = "channel_close releases the owner at once, instead of deferring that")) {
+     EACH_POLLER(4, .did = "closed a channel twice from its read handler, with a task queued")) {
     handlers.on_read = close_channel;
     client_send(open_channel(EVENT_READ | EVENT_WRITE), "x");
     const int fd = channel.fd;
@@ -102,8 +99,8 @@ Test(channel, the_owner_outlives_the_dispatch,
 
 Test(channel, closing_ends_the_dispatch,
      ONCE(4,
-          .did = "dispatched a write, an error and a hang-up to a channel that closes on the first",
-          .cause = "channel_close leaves revents as it was")) {
+          .did =
+              "dispatched a write, an error and a hang-up to a channel that closes on the first")) {
     handlers.on_write = close_channel;
     open_channel(EVENT_WRITE);
     dispatch(EVENT_WRITE | EVENT_ERROR | EVENT_HANGUP);
@@ -111,8 +108,7 @@ Test(channel, closing_ends_the_dispatch,
 }
 
 Test(channel, is_released_when_the_loop_stops,
-     EACH_POLLER(4, .did = "stopped a loop that had a channel which wants nothing",
-                 .cause = "the channel is not in the map, or what its close deferred is lost")) {
+     EACH_POLLER(4, .did = "stopped a loop that had a channel which wants nothing")) {
     handlers.on_close = close_channel;
     open_channel(0);
     event_loop_quit(&loop);
@@ -130,9 +126,7 @@ static bool listen_again_in_turn_2(int turn) {
 }
 
 Test(channel, that_wants_nothing_hears_nothing,
-     EACH_POLLER(
-         4, .did = "hung up on a channel that wants 0, and two turns later wanted input",
-         .cause = "it stays with the kernel, which reports a hang-up even to an empty mask")) {
+     EACH_POLLER(4, .did = "hung up on a channel that wants 0, and two turns later wanted input")) {
     handlers.on_close = close_channel;
     close(open_channel(EVENT_READ));
     expect(channel_set_events(&channel, 0));
@@ -141,8 +135,7 @@ Test(channel, that_wants_nothing_hears_nothing,
 }
 
 Test(channel, a_closed_one_stays_closed,
-     EACH_POLLER(4, .did = "asked for events on a channel that was closed",
-                 .cause = "the descriptor -1 is used as an index")) {
+     EACH_POLLER(4, .did = "asked for events on a channel that was closed")) {
     open_channel(EVENT_READ);
     channel_close(&channel, NULL);
     expect_equal(channel.state, CHANNEL_NEW);

@@ -4,25 +4,20 @@
 #include "clock.h"
 
 Test(clock, is_monotonic,
-     ONCE(3, .did = "stopped CLOCK_MONOTONIC at a known time, and changed the date",
-          .cause = "clock_now reads CLOCK_REALTIME, or does not count nanoseconds")) {
+     ONCE(3, .did = "stopped CLOCK_MONOTONIC at a known time, and changed the date")) {
     inject_self->frozen_ns = 5000000000123;
     inject_self->date_shift_ns = 3600 * CLOCK_SECOND;
     expect_equal(clock_now(), 5000000000123);
 }
 
-Test(clock, add_saturates,
-     ONCE(3, .did = "added delays that reach and pass INT64_MAX",
-          .cause = "the sum is made first and tested afterwards, when it has overflowed")) {
+Test(clock, add_saturates, ONCE(3, .did = "added delays that reach and pass INT64_MAX")) {
     expect_equal(clock_add(2, 3), 5);
     expect_equal(clock_add(INT64_MAX - 2, 1), INT64_MAX - 1);
     expect_equal(clock_add(INT64_MAX - 2, 3), INT64_MAX);
     expect_equal(clock_add(INT64_MAX, INT64_MAX), INT64_MAX);
 }
 
-Test(clock, parses_seconds,
-     ONCE(3, .did = "parsed good and bad numbers of seconds",
-          .cause = "strtod's result is trusted: it also takes nan, inf and a part of the text")) {
+Test(clock, parses_seconds, ONCE(3, .did = "parsed good and bad numbers of seconds")) {
     int64_t duration = -1;
     expect(clock_parse("0", &duration) && duration == 0);
     expect(clock_parse("0.5", &duration) && duration == CLOCK_SECOND / 2);

@@ -5,17 +5,14 @@
 #include "loop_fixture.h"
 
 Test(event_loop, may_get_descriptor_0_for_itself,
-     EACH_POLLER(3, .did = "closed stdin, and then initialised a loop and ran it",
-                 .cause = "a result of 0 is taken for a failure; only -1 is one")) {
+     EACH_POLLER(3, .did = "closed stdin, and then initialised a loop and ran it")) {
     close(STDIN_FILENO);
     loop_open();
     loop_run_turns(1);
     expect(!is_open(STDIN_FILENO));
 }
 
-Test(dispatch, reaches_descriptor_0,
-     EACH_POLLER(3, .did = "watched a socket whose number is 0",
-                 .cause = "0 is taken to mean that there is no descriptor")) {
+Test(dispatch, reaches_descriptor_0, EACH_POLLER(3, .did = "watched a socket whose number is 0")) {
     loop_open();
     close(STDIN_FILENO);
     struct probe zero = {.name = "zero"};
@@ -28,8 +25,7 @@ Test(dispatch, reaches_descriptor_0,
 
 #if STEP >= 4
 Test(poller, ignores_a_descriptor_0_that_it_was_not_given,
-     EACH_POLLER(4, .did = "watched one socket while stdin was a pipe that had hung up",
-                 .cause = "an unused entry of poll's array is left zero, which means stdin")) {
+     EACH_POLLER(4, .did = "watched one socket while stdin was a pipe that had hung up")) {
     int ends[2];
     expect(pipe(ends) == 0);
     expect(dup2(ends[0], STDIN_FILENO) == STDIN_FILENO);

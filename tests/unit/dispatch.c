@@ -14,8 +14,7 @@ static void hang_up(struct probe *probe) {
 }
 
 Test(dispatch, calls_only_what_is_ready,
-     EACH_POLLER(3, .did = "watched a silent socket, and one that is readable and writable",
-                 .cause = "the handlers are joined by else, or are in the wrong order")) {
+     EACH_POLLER(3, .did = "watched a silent socket, and one that is readable and writable")) {
     loop_open();
     probe_open(&a, POLLIN);
     probe_open(&b, POLLIN | POLLOUT);
@@ -25,8 +24,7 @@ Test(dispatch, calls_only_what_is_ready,
 }
 
 Test(dispatch, reports_an_edge_once,
-     ONCE(3, .did = "left an edge-triggered socket readable and writable for three turns",
-          .cause = "EPOLLET does not reach epoll_ctl, or one of the two events is dropped")) {
+     ONCE(3, .did = "left an edge-triggered socket readable and writable for three turns")) {
     loop_open();
     a.edge_triggered = true;
     probe_open(&a, POLLIN | POLLOUT);
@@ -40,8 +38,7 @@ static void want_only_input(struct probe *probe) {
 }
 
 Test(dispatch, skips_what_is_no_longer_wanted,
-     EACH_POLLER(3, .did = "had the read handler give up writing, with both events collected",
-                 .cause = "the returned events are not compared with those wanted now")) {
+     EACH_POLLER(3, .did = "had the read handler give up writing, with both events collected")) {
     loop_open();
     a.on_read = want_only_input;
     probe_open(&a, POLLIN | POLLOUT);
@@ -51,8 +48,8 @@ Test(dispatch, skips_what_is_no_longer_wanted,
 }
 
 Test(dispatch, ends_when_the_read_handler_closes,
-     EACH_POLLER(3, .did = "closed, in its read handler, a socket readable, writable and in error",
-                 .cause = "the events are copied once, and not looked at again after a handler")) {
+     EACH_POLLER(3,
+                 .did = "closed, in its read handler, a socket readable, writable and in error")) {
     loop_open();
     a.on_read = probe_close;
     probe_open(&a, POLLIN | POLLOUT);
@@ -63,9 +60,7 @@ Test(dispatch, ends_when_the_read_handler_closes,
     expect_notes("a:read");
 }
 
-Test(dispatch, input_comes_before_a_hang_up,
-     EACH_POLLER(3, .did = "sent a byte and hung up",
-                 .cause = "a hang-up closes at once, and the unread input is lost")) {
+Test(dispatch, input_comes_before_a_hang_up, EACH_POLLER(3, .did = "sent a byte and hung up")) {
     loop_open();
     probe_open_readable(&a);
     hang_up(&a);
@@ -74,8 +69,7 @@ Test(dispatch, input_comes_before_a_hang_up,
 }
 
 Test(dispatch, a_hang_up_without_input_closes,
-     EACH_POLLER(3, .did = "hung up on a socket that only wants to write",
-                 .cause = "a hang-up comes unasked; ignored, it makes the loop spin")) {
+     EACH_POLLER(3, .did = "hung up on a socket that only wants to write")) {
     loop_open();
     probe_open(&a, POLLOUT);
     hang_up(&a);
@@ -109,8 +103,8 @@ static void run_on_a_broken_pipe(unsigned events, const struct io_handlers *hand
 }
 
 Test(dispatch, a_lone_handler_meets_the_end_of_a_pipe,
-     EACH_POLLER(3, .did = "closed a pipe's other end, with only on_read, and with only on_write",
-                 .cause = "a hang-up or an error that has no handler is dropped: the loop spins")) {
+     EACH_POLLER(3,
+                 .did = "closed a pipe's other end, with only on_read, and with only on_write")) {
     run_on_a_broken_pipe(POLLIN, &(struct io_handlers){.on_read = meet_the_end});
     expect_notes("met");
     run_on_a_broken_pipe(POLLOUT, &(struct io_handlers){.on_write = meet_the_end});
@@ -128,8 +122,8 @@ static void replace_the_other(struct probe *probe) {
 }
 
 Test(dispatch, a_reused_number_gets_no_stale_event,
-     EACH_POLLER(3, .did = "had a handler close another ready socket, and open one with its number",
-                 .cause = "an event that was collected before the close is still delivered")) {
+     EACH_POLLER(3,
+                 .did = "had a handler close another ready socket, and open one with its number")) {
     loop_open();
     a = b = (struct probe){.name = "first", .on_read = replace_the_other};
     probe_open_readable(&a);
@@ -147,8 +141,8 @@ static void open_the_crowd(struct probe *probe) {
 }
 
 Test(dispatch, a_handler_may_add_descriptors,
-     EACH_POLLER(3, .did = "watched 200 new sockets from a read handler, with more events to come",
-                 .cause = "a pointer into an array is kept while a handler makes it grow")) {
+     EACH_POLLER(3,
+                 .did = "watched 200 new sockets from a read handler, with more events to come")) {
     loop_open();
     a.on_read = open_the_crowd;
     b.name = NULL;
@@ -174,8 +168,7 @@ static bool count_the_crowd(int turn) {
 }
 
 Test(dispatch, the_event_array_grows,
-     EACH_POLLER(3, .did = "kept 200 sockets readable, and counted the handlers of each turn",
-                 .cause = "the event array does not grow when a wait has filled it")) {
+     EACH_POLLER(3, .did = "kept 200 sockets readable, and counted the handlers of each turn")) {
     loop_open();
     for (size_t i = 0; i < COUNT_OF(crowd); i++)
         probe_open_readable(&crowd[i]);
@@ -191,8 +184,7 @@ static bool run_out_of_memory(int turn) {
 }
 
 Test(dispatch, a_full_event_array_loses_nothing,
-     EACH_POLLER(3, .did = "made 200 sockets readable while malloc fails",
-                 .cause = "a failure to grow the event array loses the old one")) {
+     EACH_POLLER(3, .did = "made 200 sockets readable while malloc fails")) {
     loop_open();
     for (size_t i = 0; i < COUNT_OF(crowd); i++) {
         crowd[i].on_read = probe_close;
@@ -204,8 +196,7 @@ Test(dispatch, a_full_event_array_loses_nothing,
 }
 
 Test(dispatch, a_failed_change_changes_nothing,
-     ONCE(3, .did = "made epoll_ctl fail for the same events, for others, and for a new socket",
-          .cause = "the new events are stored before the kernel has agreed")) {
+     ONCE(3, .did = "made epoll_ctl fail for the same events, for others, and for a new socket")) {
     loop_open();
     probe_open_readable(&a);
     probe_open(&b, 0);

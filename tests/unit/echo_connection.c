@@ -79,8 +79,7 @@ static bool count_the_echo(int turn) {
 }
 
 Test(echo_connection, reads_all_that_one_edge_announced,
-     WITH_LOOP(EACH_TRIGGER(3, .did = "sent 100 bytes once, and let each read take only one",
-                            .cause = "it stops reading before EAGAIN, and no new edge comes"))) {
+     WITH_LOOP(EACH_TRIGGER(3, .did = "sent 100 bytes once, and let each read take only one"))) {
     open_connection(0);
     flood();
     loop_run_while(count_the_echo);
@@ -97,9 +96,8 @@ static bool check_the_budget(int turn) {
 }
 
 Test(echo_connection, keeps_to_the_read_budget,
-     WITH_LOOP(EACH_TRIGGER(3,
-                            .did = "let each read take one byte of many, and counted each turn's",
-                            .cause = "it reads until EAGAIN, so one client can hold the loop"))) {
+     WITH_LOOP(
+         EACH_TRIGGER(3, .did = "let each read take one byte of many, and counted each turn's"))) {
     open_connection(0);
     flood();
     loop_run_while(check_the_budget);
@@ -123,8 +121,7 @@ static bool watch_the_heap(int turn) {
 
 Test(echo_connection, is_freed_at_the_end_of_the_turn,
      WITH_LOOP(EACH_TRIGGER(3, .last = 6,
-                            .did = "ended the input, and watched the heap from a task",
-                            .cause = "the connection is freed inside its own callback"))) {
+                            .did = "ended the input, and watched the heap from a task"))) {
     open_connection(0);
     loop_run_while(watch_the_heap);
 }
@@ -150,8 +147,8 @@ static bool speak_and_fall_silent(int turn) {
 }
 
 Test(echo_connection, a_busy_one_keeps_one_timer,
-     WITH_LOOP(EACH_TRIGGER(3, .did = "sent a byte a second for 20 s, under an idle timeout of 5",
-                            .cause = "progress is not noted, or each read adds a timer"))) {
+     WITH_LOOP(EACH_TRIGGER(3,
+                            .did = "sent a byte a second for 20 s, under an idle timeout of 5"))) {
     open_connection(5 * CLOCK_SECOND);
     const int timeout_at_rest = loop_run_and_rest(speak_and_fall_silent);
     expect_equal(timeout_at_rest, -1);
@@ -168,8 +165,8 @@ static bool speak_unanswered(int turn) {
 }
 
 Test(echo_connection, counts_input_as_progress,
-     WITH_LOOP(EACH_TRIGGER(3, .did = "sent a byte that could not be echoed, under an idle timeout",
-                            .cause = "only a write is noted as progress"))) {
+     WITH_LOOP(
+         EACH_TRIGGER(3, .did = "sent a byte that could not be echoed, under an idle timeout"))) {
     open_connection(5 * CLOCK_SECOND);
     start_failing(CALL_SEND, EAGAIN);
     loop_run_while(speak_unanswered);
@@ -181,8 +178,7 @@ static bool until_closed(int turn) {
 }
 
 Test(echo_connection, its_timer_goes_with_it,
-     WITH_LOOP(EACH_TRIGGER(3, .did = "ended a connection long before its idle timeout",
-                            .cause = "the timer is left to fire on freed memory"))) {
+     WITH_LOOP(EACH_TRIGGER(3, .did = "ended a connection long before its idle timeout"))) {
     open_connection(5 * CLOCK_SECOND);
     shutdown(client, SHUT_WR);
     const int timeout = loop_run_and_rest(until_closed);
@@ -212,9 +208,8 @@ static bool fail_and_check(int turn) {
 }
 
 Test(echo_connection, a_failure_closes_it_cleanly,
-     WITH_LOOP(
-         EACH_TRIGGER(3, .did = "made each allocation and registration of one echo fail in turn",
-                      .cause = "a failure leaks, closes twice, or leaves the client hanging"))) {
+     WITH_LOOP(EACH_TRIGGER(
+         3, .did = "made each allocation and registration of one echo fail in turn"))) {
     const enum call calls[] = {CALL_ALLOC, CALL_EPOLL_CTL};
     for (size_t i = 0; i < COUNT_OF(calls); i++) {
         failing_call = calls[i];

@@ -9,8 +9,8 @@
 static struct deferred node;
 
 Test(event_loop, a_turn_has_its_order,
-     EACH_POLLER(3, .did = "made one thing of each kind ready, in reverse order, and took a turn",
-                 .cause = "the parts of a turn are not in the order that event_loop.h gives")) {
+     EACH_POLLER(3,
+                 .did = "made one thing of each kind ready, in reverse order, and took a turn")) {
     loop_open();
     event_loop_defer(&loop, &node, note_task, (void *)"deferred");
     queue(note_task, "task");
@@ -28,8 +28,7 @@ static void refuse_to_sleep(void) {
 }
 
 Test(event_loop, quit_before_run_is_kept,
-     EACH_POLLER(3, .did = "called event_loop_quit, and only then event_loop_run",
-                 .cause = "event_loop_run clears the quit flag on entry")) {
+     EACH_POLLER(3, .did = "called event_loop_quit, and only then event_loop_run")) {
     loop_open();
     event_loop_quit(&loop);
     inject_hook(CALL_WAIT, refuse_to_sleep);
@@ -42,8 +41,7 @@ static void note_and_close(void *arg) {
 }
 
 Test(event_loop, stop_closes_what_is_left,
-     EACH_POLLER(3, .did = "quit a loop that had a task, a descriptor and a timer",
-                 .cause = "the loop just returns, and what it still had is lost")) {
+     EACH_POLLER(3, .did = "quit a loop that had a task, a descriptor and a timer")) {
     const struct resources before = resources_in_use();
     loop_open();
     struct probe probe = {.name = "a"};
@@ -60,8 +58,7 @@ Test(event_loop, stop_closes_what_is_left,
 }
 
 Test(event_loop, destroy_stops_a_loop_that_never_ran,
-     EACH_POLLER(3, .did = "destroyed a loop that had a task and a deferred task, without a run",
-                 .cause = "event_loop_destroy frees the queue without running it")) {
+     EACH_POLLER(3, .did = "destroyed a loop that had a task and a deferred task, without a run")) {
     const struct resources before = resources_in_use();
     loop_open();
     struct probe probe = {0};
@@ -79,8 +76,7 @@ static void read_and_quit(struct probe *probe) {
 }
 
 Test(event_loop, sleeps_when_there_is_no_work,
-     EACH_POLLER(3, .did = "looked at the timeout of a wait with no timer and no task",
-                 .cause = "the loop polls with a fixed timeout instead of -1")) {
+     EACH_POLLER(3, .did = "looked at the timeout of a wait with no timer and no task")) {
     loop_open();
     struct probe probe = {.on_read = read_and_quit};
     probe_open_readable(&probe);
@@ -89,8 +85,7 @@ Test(event_loop, sleeps_when_there_is_no_work,
 }
 
 Test(event_loop, goes_on_after_a_signal,
-     EACH_POLLER(3, .did = "made three waits fail with EINTR",
-                 .cause = "EINTR is taken for a failure, or -1 for a number of events")) {
+     EACH_POLLER(3, .did = "made three waits fail with EINTR")) {
     loop_open();
     struct probe probe = {.on_read = read_and_quit};
     probe_open_readable(&probe);
@@ -100,8 +95,7 @@ Test(event_loop, goes_on_after_a_signal,
 }
 
 Test(event_loop, stops_when_waiting_fails,
-     EACH_POLLER(3, .did = "made every wait fail with EINVAL",
-                 .cause = "the error is retried for ever, or the stop overwrites errno")) {
+     EACH_POLLER(3, .did = "made every wait fail with EINVAL")) {
     loop_open();
     struct probe probe = {.name = "a"};
     probe_open(&probe, POLLIN);
@@ -117,8 +111,8 @@ static void spoil_errno(void *unused) {
 }
 
 Test(event_loop, keeps_the_error_that_stopped_it,
-     EACH_POLLER(3, .did = "made the wait fail with EINVAL, with a task queued that changes errno",
-                 .cause = "the stop does not save errno and put it back")) {
+     EACH_POLLER(3,
+                 .did = "made the wait fail with EINVAL, with a task queued that changes errno")) {
     loop_open();
     queue(spoil_errno, NULL);
     start_failing(CALL_WAIT, EINVAL);
@@ -127,8 +121,7 @@ Test(event_loop, keeps_the_error_that_stopped_it,
 }
 
 Test(event_loop, does_not_sleep_on_a_task,
-     EACH_POLLER(3, .did = "queued a task before each wait, and looked at the wait's timeout",
-                 .cause = "the timeout is not 0 while there is work to do")) {
+     EACH_POLLER(3, .did = "queued a task before each wait, and looked at the wait's timeout")) {
     loop_open();
     loop_run_turns(2);
     expect_equal(inject_self->last_wait_ms, 0);
@@ -142,17 +135,15 @@ static int init_and_destroy(void) {
 }
 
 Test(event_loop, a_failed_init_leaves_nothing,
-     EACH_POLLER(3,
-                 .did = "made each allocation, registration and eventfd of the init fail in turn",
-                 .cause = "a failure does not undo the steps before it, or loses errno")) {
+     EACH_POLLER(
+         3, .did = "made each allocation, registration and eventfd of the init fail in turn")) {
     fail_each_call(CALL_ALLOC, ENOMEM, init_and_destroy);
     fail_each_call(CALL_EPOLL_CTL, ENOSPC, init_and_destroy);
     expect_equal(fail_each_call(CALL_EVENTFD, EMFILE, init_and_destroy), test_step >= 5);
 }
 
 Test(event_loop, init_fails_without_descriptors,
-     ONCE(3, .did = "initialised a loop when the process may open no descriptor",
-          .cause = "epoll_create1's result is not checked")) {
+     ONCE(3, .did = "initialised a loop when the process may open no descriptor")) {
     const struct resources before = resources_in_use();
     struct rlimit limit;
     expect(getrlimit(RLIMIT_NOFILE, &limit) == 0);
@@ -175,8 +166,8 @@ static void check_poll_time(struct probe *probe) {
 }
 
 Test(event_loop, notes_when_the_wait_returned,
-     EACH_POLLER(4, .did = "let a second pass during the wait, and read poll_time in two handlers",
-                 .cause = "poll_time is taken before the wait, or again for each handler")) {
+     EACH_POLLER(4,
+                 .did = "let a second pass during the wait, and read poll_time in two handlers")) {
     inject_self->frozen_ns = CLOCK_SECOND;
     loop_open();
     struct probe a = {.on_read = check_poll_time}, b = a;

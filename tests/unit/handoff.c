@@ -24,8 +24,7 @@ static void hand_over(void) {
 }
 
 Test(handoff, reaches_the_serving_thread,
-     ONCE(5, .did = "handed a client over from another thread, which then overwrote the address",
-          .cause = "the address travels as a pointer instead of a copy, or the copy leaks")) {
+     ONCE(5, .did = "handed a client over from another thread, which then overwrote the address")) {
     const struct resources before = resources_in_use();
     loop_open();
     on_another_thread(hand_over);
@@ -37,8 +36,8 @@ Test(handoff, reaches_the_serving_thread,
 
 Test(handoff, closes_a_client_that_it_cannot_deliver,
      ONCE(5,
-          .did = "handed a client over while malloc fails, and another to a loop that has stopped",
-          .cause = "the socket or the message leaks when the post is refused")) {
+          .did =
+              "handed a client over while malloc fails, and another to a loop that has stopped")) {
     const struct resources before = resources_in_use();
     loop_open();
     capture_begin(STDERR_FILENO);

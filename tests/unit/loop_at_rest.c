@@ -10,9 +10,8 @@ static void queue_another(void *word) {
 }
 
 Test(tasks, run_when_an_unused_loop_is_destroyed,
-     ONCE(3, .last = 3, .did = "deferred a task, queued two, and destroyed the loop without a turn",
-          .cause =
-              "tasks run out of order or after what was deferred, or a stopped loop takes one")) {
+     ONCE(3, .last = 3,
+          .did = "deferred a task, queued two, and destroyed the loop without a turn")) {
     const struct resources before = resources_in_use();
     loop_open();
     struct deferred node;
@@ -32,10 +31,8 @@ static unsigned ready_events(void) {
     return epoll_wait(loop.epoll_fd, &event, 1, 0) == 1 ? event.events : 0;
 }
 
-Test(
-    event_loop, tells_epoll_what_it_watches,
-    ONCE(3, .last = 3, .did = "watched a socket for input, then for room, then not, then again",
-         .cause = "ADD, MOD and DEL are mixed up, or the watch does not record what epoll knows")) {
+Test(event_loop, tells_epoll_what_it_watches,
+     ONCE(3, .last = 3, .did = "watched a socket for input, then for room, then not, then again")) {
     static const struct io_handlers no_handlers;
     loop_open();
     const struct pair pair = unix_pair_open();

@@ -20,8 +20,7 @@ static bool start(const char *name, size_t threads, loop_init_fn init) {
 }
 
 Test(loop_pool, deals_round_robin,
-     ONCE(6, .did = "asked pools of 1, 2 and 3 threads for the next loop, three times round",
-          .cause = "> for >= where the index wraps round")) {
+     ONCE(6, .did = "asked pools of 1, 2 and 3 threads for the next loop, three times round")) {
     loop_open();
     for (size_t count = 1; count <= 3; count++) {
         expect(start("io", count, NULL) && pool.loop_count == count);
@@ -34,8 +33,7 @@ Test(loop_pool, deals_round_robin,
 }
 
 Test(loop_pool, names_and_initialises_each_thread,
-     EACH_POLLER(6, .did = "started a pool called io, and one with a long name",
-                 .cause = "init or the poller is not passed on, or the index is cut off")) {
+     EACH_POLLER(6, .did = "started a pool called io, and one with a long name")) {
     loop_open();
     const struct resources before = resources_in_use();
     expect(start("io", 3, note_init));
@@ -50,8 +48,7 @@ Test(loop_pool, names_and_initialises_each_thread,
 }
 
 Test(loop_pool, without_threads_the_base_serves,
-     ONCE(6, .did = "started a pool of 0 threads, stopped it, and used the base loop",
-          .cause = "the base loop is not dealt every time, misses init, or is stopped too")) {
+     ONCE(6, .did = "started a pool of 0 threads, stopped it, and used the base loop")) {
     loop_open();
     expect(start("io", 0, note_init));
     expect_notes("main");
@@ -73,8 +70,7 @@ static int start_and_stop(void) {
 }
 
 Test(loop_pool, a_failed_start_stops_the_others,
-     ONCE(6, .did = "made each thread, allocation and init of a pool fail in turn",
-          .cause = "the threads that had started are left running, or errno is lost")) {
+     ONCE(6, .did = "made each thread, allocation and init of a pool fail in turn")) {
     loop_open();
     expect_equal(fail_each_call(CALL_PTHREAD_CREATE, EAGAIN, start_and_stop), 3);
     expect(fail_each_call(CALL_ALLOC, ENOMEM, start_and_stop) > 0);
@@ -103,8 +99,7 @@ static void post_to_the_last(void *arg) {
 }
 
 Test(loop_pool, loops_may_post_to_each_other_to_the_last,
-     ONCE(6, .did = "stopped a pool whose loops post to each other in their last tasks",
-          .cause = "the first thread is joined before the others have stopped")) {
+     ONCE(6, .did = "stopped a pool whose loops post to each other in their last tasks")) {
     loop_open();
     expect(start("io", 2, NULL));
     for (size_t i = 0; i < 2; i++)
@@ -116,8 +111,7 @@ Test(loop_pool, loops_may_post_to_each_other_to_the_last,
 }
 
 Test(loop_pool, logs_each_loops_counters,
-     ONCE(6, .did = "set the counters of one loop of two, and logged them all",
-          .cause = "the line differs from the one in loop_stats.h, or a loop is left out")) {
+     ONCE(6, .did = "set the counters of one loop of two, and logged them all")) {
     loop_open();
     expect(start("io", 2, NULL));
     struct loop_stats *stats = &pool.loops[1]->stats;

@@ -28,8 +28,8 @@ static bool slow_init(struct event_loop *own, void *arg) {
 }
 
 Test(loop_thread, start_returns_a_loop_that_is_ready,
-     EACH_POLLER(5, .did = "started a loop thread with a slow init, gave it a task, and stopped it",
-                 .cause = "the loop is published before init has run, or stop does not join")) {
+     EACH_POLLER(5,
+                 .did = "started a loop thread with a slow init, gave it a task, and stopped it")) {
     const struct resources before = resources_in_use();
     struct event_loop *started = start(slow_init);
     expect_notes("init:worker");
@@ -61,8 +61,7 @@ static bool outwait_the_wakeups(struct event_loop *own, void *arg) {
 }
 
 Test(loop_thread, start_survives_spurious_wakeups,
-     ONCE(5, .did = "made pthread_cond_wait return three times for no reason, during init",
-          .cause = "the wait on the condition variable stands in an if instead of a while")) {
+     ONCE(5, .did = "made pthread_cond_wait return three times for no reason, during init")) {
     inject(inject_self, CALL_COND_WAIT, (struct fault){.error = EINTR, .times = 3});
     const struct event_loop *started = start(outwait_the_wakeups);
     start_returned = true;
@@ -88,21 +87,18 @@ static void expect_it_stays_until_stopped(struct event_loop *started) {
 }
 
 Test(loop_thread, a_loop_that_quits_stays_in_place,
-     ONCE(5, .did = "had init quit the loop, and posted to it afterwards",
-          .cause = "the thread ends with its loop, or NULL means both not yet and finished")) {
+     ONCE(5, .did = "had init quit the loop, and posted to it afterwards")) {
     expect_it_stays_until_stopped(start(quit_at_once));
 }
 
 Test(loop_thread, a_loop_that_fails_stays_in_place,
-     EACH_POLLER(5, .did = "made the loop's wait fail, and posted to it afterwards",
-                 .cause = "the thread ends with its loop, while others still point to it")) {
+     EACH_POLLER(5, .did = "made the loop's wait fail, and posted to it afterwards")) {
     start_failing(CALL_WAIT, EINVAL);
     expect_it_stays_until_stopped(start(NULL));
 }
 
 Test(loop_thread, a_second_stop_touches_nothing,
-     ONCE(5, .did = "stopped a loop thread twice, and counted the second stop's wakeups",
-          .cause = "the pointer to the loop outlives the thread on whose stack it was")) {
+     ONCE(5, .did = "stopped a loop thread twice, and counted the second stop's wakeups")) {
     expect(start(NULL) != NULL);
     loop_thread_stop(&worker);
     const long wakeups = inject_calls(inject_self, CALL_EVENTFD_WRITE);
@@ -118,9 +114,7 @@ static bool refuse(struct event_loop *own, void *arg) {
     return false;
 }
 
-Test(loop_thread, a_failed_init_fails_the_start,
-     ONCE(5, .did = "had init fail with EACCES",
-          .cause = "the starter waits for a loop that never comes, or errno stays on its thread")) {
+Test(loop_thread, a_failed_init_fails_the_start, ONCE(5, .did = "had init fail with EACCES")) {
     const struct resources before = resources_in_use();
     expect_error(start(refuse) == NULL, EACCES);
     expect_no_leak(before);
@@ -133,8 +127,7 @@ static int start_and_stop(void) {
 }
 
 Test(loop_thread, a_failed_start_leaves_nothing,
-     EACH_POLLER(5, .did = "made the thread, the eventfd, each allocation and registration fail",
-                 .cause = "the starter waits for a loop that never comes, or errno is lost")) {
+     EACH_POLLER(5, .did = "made the thread, the eventfd, each allocation and registration fail")) {
     expect_equal(fail_each_call(CALL_PTHREAD_CREATE, EAGAIN, start_and_stop), 1);
     expect_equal(fail_each_call(CALL_EVENTFD, EMFILE, start_and_stop), 1);
     fail_each_call(CALL_ALLOC, ENOMEM, start_and_stop);
@@ -142,9 +135,7 @@ Test(loop_thread, a_failed_start_leaves_nothing,
 }
 
 Test(loop_thread, stops_right_after_its_start,
-     ONCE(5, .did = "started and stopped a loop thread 1,000 times on one CPU",
-          .cause = "a quit that comes before event_loop_run is lost"),
-     .timeout = 60) {
+     ONCE(5, .did = "started and stopped a loop thread 1,000 times on one CPU"), .timeout = 60) {
     use_one_cpu();
     const struct resources before = resources_in_use();
     for (int round = 0; round < 1000; round++)

@@ -30,8 +30,7 @@ static void add_clients(int count) {
 }
 
 Test(acceptor, hands_a_client_to_its_callback,
-     ONCE(2, .last = 2, .did = "accepted one client, and then from a queue that was empty",
-          .cause = "on_accept is not called, or EAGAIN is taken for a shortage")) {
+     ONCE(2, .last = 2, .did = "accepted one client, and then from a queue that was empty")) {
     listen_anywhere();
     add_clients(1);
     acceptor_accept(&acceptor);
@@ -42,8 +41,7 @@ Test(acceptor, hands_a_client_to_its_callback,
 }
 
 Test(acceptor, takes_one_batch_at_most,
-     ONCE(2, .last = 2, .did = "had more clients waiting than one batch",
-          .cause = "the loop is not bounded by ACCEPTOR_BATCH")) {
+     ONCE(2, .last = 2, .did = "had more clients waiting than one batch")) {
     listen_anywhere();
     add_clients(ACCEPTOR_BATCH + 6);
     acceptor_accept(&acceptor);
@@ -64,13 +62,9 @@ static int warnings_in_a_shortage(void) {
     return occurrences(capture_end(), "WARN");
 }
 
-Test(
-    acceptor, pauses_in_each_shortage,
-    ONCE(
-        2, .last = 2,
-        .did = "made accept fail with EMFILE, let it empty the queue, and did both again",
-        .cause =
-            "a failed accept does not pause, or `warned` is not cleared once the queue is empty")) {
+Test(acceptor, pauses_in_each_shortage,
+     ONCE(2, .last = 2,
+          .did = "made accept fail with EMFILE, let it empty the queue, and did both again")) {
     listen_anywhere();
     const int first_warnings = warnings_in_a_shortage();
     expect_equal(first_warnings, 1);

@@ -37,8 +37,7 @@ static void throttle(void) {
 }
 
 Test(echo_connection, echoes_what_it_reads,
-     CONNECTED(.did = "sent a line, and called connection_handle",
-               .cause = "it does not wait for input alone, or does not send just what it read")) {
+     CONNECTED(.did = "sent a line, and called connection_handle")) {
     expect_equal(connection_events(conn), POLLIN);
     client_send(client, "hello");
     connection_handle(conn);
@@ -48,15 +47,13 @@ Test(echo_connection, echoes_what_it_reads,
 }
 
 Test(echo_connection, stays_open_when_nothing_came,
-     CONNECTED(.did = "called connection_handle when there was nothing to read",
-               .cause = "EAGAIN is taken for an error, or for the end of input")) {
+     CONNECTED(.did = "called connection_handle when there was nothing to read")) {
     connection_handle(conn);
     expect(!conn->closed);
 }
 
 Test(echo_connection, closes_at_the_end_of_input,
-     CONNECTED(.did = "shut down the client's write side",
-               .cause = "a read of 0 does not close, or closes without handle_close")) {
+     CONNECTED(.did = "shut down the client's write side")) {
     shutdown(client, SHUT_WR);
     connection_handle(conn);
     expect(conn->closed);
@@ -64,15 +61,14 @@ Test(echo_connection, closes_at_the_end_of_input,
 }
 
 Test(echo_connection, closes_when_a_read_fails,
-     CONNECTED(.did = "made recv fail with ECONNRESET", .cause = "the error is ignored")) {
+     CONNECTED(.did = "made recv fail with ECONNRESET")) {
     start_failing(CALL_RECV, ECONNRESET);
     connection_handle(conn);
     expect(conn->closed);
 }
 
 Test(echo_connection, closes_when_a_send_fails,
-     CONNECTED(.did = "sent a line, and made send fail with EPIPE",
-               .cause = "the error is ignored, or -1 is used as a count")) {
+     CONNECTED(.did = "sent a line, and made send fail with EPIPE")) {
     client_send(client, "hello");
     start_failing(CALL_SEND, EPIPE);
     connection_handle(conn);
@@ -80,8 +76,7 @@ Test(echo_connection, closes_when_a_send_fails,
 }
 
 Test(echo_connection, keeps_what_the_socket_did_not_take,
-     CONNECTED(.did = "sent 8 bytes, and let the socket take only 3 of the echo",
-               .cause = "the rest is not what goes into the buffer, or it still asks for input")) {
+     CONNECTED(.did = "sent 8 bytes, and let the socket take only 3 of the echo")) {
     throttle();
     client_send(client, "abcdefgh");
     connection_handle(conn);
@@ -92,8 +87,7 @@ Test(echo_connection, keeps_what_the_socket_did_not_take,
 }
 
 Test(echo_connection, sends_what_waits_before_it_reads_on,
-     CONNECTED(.did = "let the socket take 3 bytes a turn of 8, and sent more meanwhile",
-               .cause = "it reads while output waits, or does not consume just what was sent")) {
+     CONNECTED(.did = "let the socket take 3 bytes a turn of 8, and sent more meanwhile")) {
     throttle();
     client_send(client, "abcdefgh");
     connection_handle(conn);
@@ -107,8 +101,7 @@ Test(echo_connection, sends_what_waits_before_it_reads_on,
 }
 
 Test(echo_connection, closes_when_what_waits_cannot_go,
-     CONNECTED(.did = "left output waiting, and then made send fail with EPIPE",
-               .cause = "the error is ignored, or -1 is used as a count")) {
+     CONNECTED(.did = "left output waiting, and then made send fail with EPIPE")) {
     throttle();
     client_send(client, "abcdefgh");
     connection_handle(conn);

@@ -32,8 +32,7 @@ static unsigned reported(void) {
 }
 
 Test(poller, reports_what_is_wanted_and_ready,
-     EACH_POLLER(4, .did = "changed the events of one socket, and waited after each change",
-                 .cause = "a change does not reach the kernel, or the last wait's list is kept")) {
+     EACH_POLLER(4, .did = "changed the events of one socket, and waited after each change")) {
     open_poller();
     expect_text(poller.ops->name, test_mode()->bit == MODE_POLL ? "poll" : "epoll");
     expect(poller_update(&poller, &channel, EVENT_READ));
@@ -48,8 +47,7 @@ Test(poller, reports_what_is_wanted_and_ready,
 }
 
 Test(poller, drops_the_event_of_a_channel_that_wants_nothing,
-     EACH_POLLER(4, .did = "waited until a socket was reported, and then set its events to 0",
-                 .cause = "revents is not cleared, so the event is still dispatched")) {
+     EACH_POLLER(4, .did = "waited until a socket was reported, and then set its events to 0")) {
     open_poller();
     expect(poller_update(&poller, &channel, EVENT_WRITE));
     expect_equal(reported(), EVENT_WRITE);
@@ -65,8 +63,7 @@ static void expect_state(enum channel_state state, unsigned events) {
 }
 
 Test(poller, keeps_the_three_states,
-     EACH_POLLER(4, .did = "took a socket that has hung up from each state to each other",
-                 .cause = "the map is not kept, or add, modify and delete are mixed up")) {
+     EACH_POLLER(4, .did = "took a socket that has hung up from each state to each other")) {
     open_poller();
     close(peer);
     poller_remove(&poller, &channel);
@@ -85,8 +82,7 @@ Test(poller, keeps_the_three_states,
 }
 
 Test(poller, waits_for_the_timeout,
-     EACH_POLLER(4, .did = "waited 5 ms for nothing, and then met EINTR and EINVAL",
-                 .cause = "the timeout is not passed on, or EINTR leaves the last wait's list")) {
+     EACH_POLLER(4, .did = "waited 5 ms for nothing, and then met EINTR and EINVAL")) {
     open_poller();
     expect(poller_wait(&poller, 5));
     expect_equal(inject_self->last_wait_ms, 5);
@@ -116,16 +112,15 @@ static int open_and_update(void) {
 }
 
 Test(poller, a_failure_changes_nothing,
-     EACH_POLLER(4, .did = "made each allocation and registration fail in turn, and tried again",
-                 .cause = "the map or the state is changed before the step that can fail")) {
+     EACH_POLLER(4, .did = "made each allocation and registration fail in turn, and tried again")) {
     open_sockets(&channel, &peer);
     expect(fail_each_call(CALL_ALLOC, ENOMEM, open_and_update) > 0);
     fail_each_call(CALL_EPOLL_CTL, ENOSPC, open_and_update);
 }
 
 Test(poller, agrees_with_a_model,
-     EACH_POLLER(4, .did = "added, changed and removed 12 sockets at random, half of them readable",
-                 .cause = "removing one entry disturbs another")) {
+     EACH_POLLER(4,
+                 .did = "added, changed and removed 12 sockets at random, half of them readable")) {
     enum { CHANNELS = 12 };
     struct channel channels[CHANNELS];
     unsigned ready[CHANNELS] = {0};

@@ -37,8 +37,7 @@ static bool is_in_the_map(const struct channel *channel) {
 }
 
 Test(poller, tells_its_back_end_only_what_it_must,
-     ONCE(4, .did = "had a new channel want nothing, then input, then nothing, and removed it",
-          .cause = "the map or the state is not kept, or the back end is told after the change")) {
+     ONCE(4, .did = "had a new channel want nothing, then input, then nothing, and removed it")) {
     expect(poller_open(&poller, &note_taker));
     struct channel channel = {.fd = 5};
     expect(poller_update(&poller, &channel, 0));
@@ -57,9 +56,8 @@ Test(poller, tells_its_back_end_only_what_it_must,
 }
 
 Test(poller, lists_what_its_back_end_reports,
-     ONCE(4, .did = "had the back end report one descriptor twice over, and then fail with EINTR",
-          .cause =
-              "the ready list is not filled, or not emptied before each wait; or EINTR fails")) {
+     ONCE(4,
+          .did = "had the back end report one descriptor twice over, and then fail with EINTR")) {
     expect(poller_open(&poller, &note_taker));
     struct channel channel = {.fd = 5};
     expect(poller_update(&poller, &channel, EVENT_READ));
@@ -74,11 +72,8 @@ Test(poller, lists_what_its_back_end_reports,
     expect_equal(poller.ready_count, 0);
 }
 
-Test(
-    poller, epoll_reports_an_edge_once,
-    ONCE(4, .did = "had epoll watch a readable socket, edge-triggered, and waited twice",
-         .cause =
-             "the socket is not added, or not reported by its descriptor; or EPOLLET is missing")) {
+Test(poller, epoll_reports_an_edge_once,
+     ONCE(4, .did = "had epoll watch a readable socket, edge-triggered, and waited twice")) {
     expect(poller_open(&poller, &poller_epoll));
     const struct pair pair = unix_pair_open();
     struct channel channel = {.fd = pair.server, .edge_triggered = true};
@@ -91,11 +86,10 @@ Test(
     expect_equal(poller.ready_count, 0);
 }
 
-Test(
-    poller, poll_is_given_no_unused_tail,
-    FROM(4, .modes = MODE_POLL,
-         .did = "watched descriptor 100, removed it, lowered the limit on descriptors, and waited",
-         .cause = "an unused entry is not marked with -1, or the count does not come down again")) {
+Test(poller, poll_is_given_no_unused_tail,
+     FROM(4, .modes = MODE_POLL,
+          .did =
+              "watched descriptor 100, removed it, lowered the limit on descriptors, and waited")) {
     expect(poller_open(&poller, &poller_poll));
     struct channel channel = {.fd = dup2(unix_pair_open().server, 100)};
     expect(poller_update(&poller, &channel, EVENT_READ));

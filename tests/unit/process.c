@@ -13,8 +13,7 @@ static void write_to_a_broken_pipe(void) {
 }
 
 Test(signals, a_broken_pipe_is_an_error,
-     ONCE(1, .did = "prepared the process twice, and wrote to a pipe with no reader",
-          .cause = "SIGPIPE has its default action, or a descriptor is opened without need")) {
+     ONCE(1, .did = "prepared the process twice, and wrote to a pipe with no reader")) {
     signal(SIGPIPE, SIG_DFL);
     expect(process_prepare());
     const struct resources before = resources_in_use();
@@ -30,8 +29,7 @@ static void handle(int number) {
 }
 
 Test(signals, a_programs_own_handler_stays,
-     ONCE(1, .did = "set a handler for SIGPIPE, prepared the process, and broke a pipe",
-          .cause = "the handler is replaced without a look at the old one")) {
+     ONCE(1, .did = "set a handler for SIGPIPE, prepared the process, and broke a pipe")) {
     sigaction(SIGPIPE, &(struct sigaction){.sa_handler = handle}, NULL);
     expect(process_prepare());
     write_to_a_broken_pipe();

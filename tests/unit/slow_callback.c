@@ -40,8 +40,7 @@ static const char *run_with_callbacks(task_fn callback) {
 }
 
 Test(slow_callback, is_named_in_a_warning,
-     ONCE(6, .did = "had a handler, a timer, a task and a deferred task take 100 ms each",
-          .cause = "a kind of callback does not go through event_loop_call, or > for >=")) {
+     ONCE(6, .did = "had a handler, a timer, a task and a deferred task take 100 ms each")) {
     const char *text = run_with_callbacks(take_100_ms);
     expect_equal(occurrences(text, "held the loop for 100 ms\n"), 4);
     expect_contains(text, "sample callback");
@@ -58,8 +57,7 @@ Test(slow_callback, is_named_in_a_warning,
 }
 
 Test(slow_callback, spares_the_quick,
-     ONCE(6, .did = "had four callbacks take just under 100 ms each, after a long wait",
-          .cause = "a callback is blamed for the wait, or for those before it")) {
+     ONCE(6, .did = "had four callbacks take just under 100 ms each, after a long wait")) {
     expect_text(run_with_callbacks(take_a_little_less), "");
 }
 #endif

@@ -30,8 +30,7 @@ static int listener_with_client(int *client) {
 }
 
 Test(socket, listens_and_accepts,
-     ONCE(1, .did = "listened on port 0, accepted a client, and looked at both sockets",
-          .cause = "no getsockname after bind, or a socket option or flag is missing")) {
+     ONCE(1, .did = "listened on port 0, accepted a client, and looked at both sockets")) {
     int client;
     const int listener = listener_with_client(&client);
     struct address peer, own = {0};
@@ -47,8 +46,7 @@ Test(socket, listens_and_accepts,
 }
 
 Test(socket, looks_for_a_vanished_peer,
-     ONCE(1, .did = "accepted a client, and read its socket's keep-alive options",
-          .cause = "SO_KEEPALIVE is off, or is left at the kernel's two hours")) {
+     ONCE(1, .did = "accepted a client, and read its socket's keep-alive options")) {
     int client;
     struct address peer;
     const int fd = socket_accept(listener_with_client(&client), &peer);
@@ -59,8 +57,7 @@ Test(socket, looks_for_a_vanished_peer,
 }
 
 Test(socket, reports_why_it_cannot_listen,
-     ONCE(1, .did = "listened on a port that is in use, and on a host that does not parse",
-          .cause = "the socket is not closed on failure, or errno is lost on the way")) {
+     ONCE(1, .did = "listened on a port that is in use, and on a host that does not parse")) {
     struct address first, second;
     expect(listen_on("127.0.0.1", 0, &first) >= 0);
     const struct resources before = resources_in_use();
@@ -79,16 +76,14 @@ static int listen_and_close(void) {
 }
 
 Test(socket, does_not_listen_without_its_options,
-     ONCE(1, .did = "made each setsockopt of socket_listen fail in turn",
-          .cause = "a result of setsockopt is not checked, or the socket is left open")) {
+     ONCE(1, .did = "made each setsockopt of socket_listen fail in turn")) {
     expect(fail_each_call(CALL_SETSOCKOPT, ENOPROTOOPT, listen_and_close) > 0);
     inject(inject_self, CALL_SETSOCKOPT, (struct fault){.error = ENOPROTOOPT, .times = 1});
     expect_equal(listen_and_close(), ENOPROTOOPT);
 }
 
 Test(socket, accept_passes_over_a_failed_client,
-     ONCE(1, .did = "made accept fail with each error that accept(2) says to retry, then EMFILE",
-          .cause = "an error of one client is taken for an error of the listener")) {
+     ONCE(1, .did = "made accept fail with each error that accept(2) says to retry, then EMFILE")) {
     const int errors[] = {EINTR,     ECONNABORTED, ENETDOWN,     EPROTO,     ENOPROTOOPT,
                           EHOSTDOWN, ENONET,       EHOSTUNREACH, EOPNOTSUPP, ENETUNREACH};
     struct address peer;
@@ -104,8 +99,8 @@ Test(socket, accept_passes_over_a_failed_client,
 }
 
 Test(socket, accept_has_just_so_many_tries,
-     ONCE(1, .did = "made accept fail SOCKET_ACCEPT_TRIES times in a row, and then one time fewer",
-          .cause = "the count of the failures is off by one")) {
+     ONCE(1,
+          .did = "made accept fail SOCKET_ACCEPT_TRIES times in a row, and then one time fewer")) {
     struct address peer;
     int client;
     const int listener = listener_with_client(&client);
@@ -118,8 +113,7 @@ Test(socket, accept_has_just_so_many_tries,
 }
 
 Test(socket, accept_gives_up_on_a_lasting_error,
-     ONCE(1, .did = "made accept fail 1,000 times with EPERM, with EPROTO, and with EINTR",
-          .cause = "it retries without end, or counts an interruption as a failure")) {
+     ONCE(1, .did = "made accept fail 1,000 times with EPERM, with EPROTO, and with EINTR")) {
     struct address peer;
     int client;
     const int listener = listener_with_client(&client);
@@ -132,8 +126,7 @@ Test(socket, accept_gives_up_on_a_lasting_error,
 }
 
 Test(socket, receives_until_the_end,
-     ONCE(1, .did = "received five bytes in two parts, through EINTR, and then the end of input",
-          .cause = "EINTR is not retried")) {
+     ONCE(1, .did = "received five bytes in two parts, through EINTR, and then the end of input")) {
     const struct pair pair = tcp_pair_open();
     client_send(pair.client, "hello");
     close(pair.client);
@@ -147,8 +140,7 @@ Test(socket, receives_until_the_end,
 }
 
 Test(socket, sends_everything,
-     ONCE(1, .did = "sent while the kernel took two bytes a call, and then through EINTR",
-          .cause = "a short write is taken for a whole one, or the next starts at byte 0 again")) {
+     ONCE(1, .did = "sent while the kernel took two bytes a call, and then through EINTR")) {
     const struct pair pair = tcp_pair_open();
     inject(inject_self, CALL_SEND, (struct fault){.limit = 2});
     expect_equal(socket_send(pair.server, "abcdefg", 7), 7);
@@ -157,9 +149,7 @@ Test(socket, sends_everything,
     client_expect(pair.client, "abcdefghij");
 }
 
-Test(socket, send_raises_no_sigpipe,
-     ONCE(1, .did = "sent on a socket that can send no more",
-          .cause = "send is called without MSG_NOSIGNAL")) {
+Test(socket, send_raises_no_sigpipe, ONCE(1, .did = "sent on a socket that can send no more")) {
     const struct pair pair = tcp_pair_open();
     shutdown(pair.server, SHUT_WR);
     expect_error(socket_send(pair.server, "x", 1) < 0, EPIPE);
@@ -167,8 +157,7 @@ Test(socket, send_raises_no_sigpipe,
 
 #if STEP >= 2
 Test(socket, tells_whether_input_waits,
-     ONCE(2, .did = "asked about an empty socket, one with a byte in it, and -1",
-          .cause = "poll is given a timeout, or its -1 counts as true")) {
+     ONCE(2, .did = "asked about an empty socket, one with a byte in it, and -1")) {
     const struct pair pair = unix_pair_open();
     expect(!socket_is_readable(pair.server) && !socket_is_readable(-1));
     client_send(pair.client, "x");
@@ -177,8 +166,7 @@ Test(socket, tells_whether_input_waits,
 #endif
 
 Test(socket, never_waits,
-     ONCE(2, .did = "received from an empty socket, and sent to one that fills up",
-          .cause = "EAGAIN is taken for an error or retried, or hides what had gone")) {
+     ONCE(2, .did = "received from an empty socket, and sent to one that fills up")) {
     const struct pair pair = tcp_pair_open();
     char byte;
     expect_error(socket_receive(pair.server, &byte, 1) < 0, EAGAIN);
@@ -191,8 +179,7 @@ Test(socket, never_waits,
 
 #if STEP >= 3
 Test(socket, counts_what_the_peer_has_not_taken,
-     ONCE(3, .did = "filled a socket, let its peer read everything, and asked about -1",
-          .cause = "the ioctl is not SIOCOUTQ, or its failure is not seen")) {
+     ONCE(3, .did = "filled a socket, let its peer read everything, and asked about -1")) {
     const struct pair pair = tcp_pair_open();
     static char data[1 << 20];
     size_t sent = 0;
@@ -208,8 +195,7 @@ Test(socket, counts_what_the_peer_has_not_taken,
 
 #if STEP >= 6
 Test(socket, shares_a_port_on_request,
-     ONCE(6, .did = "opened two listeners with reuse_port, and a third without",
-          .cause = "SO_REUSEPORT is set after bind, never, or always")) {
+     ONCE(6, .did = "opened two listeners with reuse_port, and a third without")) {
     struct address first, other;
     expect(socket_listen("127.0.0.1", 0, true, &first) >= 0);
     const uint16_t port = ntohs(first.v4.sin_port);

@@ -11,9 +11,7 @@ static void check_position(void *arg) {
     expect_equal(*position, runs++);
 }
 
-Test(tasks, run_once_and_in_order,
-     ONCE(3, .did = "queued 1,000 tasks before the run",
-          .cause = "a task is lost, repeated or out of order, or the loop sleeps on it")) {
+Test(tasks, run_once_and_in_order, ONCE(3, .did = "queued 1,000 tasks before the run")) {
     loop_open();
     int positions[1000];
     for (int i = 0; i < 1000; i++) {
@@ -36,8 +34,7 @@ static void queue_a_task_that_queues(void *unused) {
 }
 
 Test(tasks, do_not_wait_for_an_event,
-     EACH_POLLER(3, .did = "had a timer queue a task, which queued one that quits, with no I/O",
-                 .cause = "the loop goes to sleep although a task is queued")) {
+     EACH_POLLER(3, .did = "had a timer queue a task, which queued one that quits, with no I/O")) {
     loop_open();
     struct timer timer = {.callback = queue_a_task_that_queues};
     expect(event_loop_run_after(&loop, &timer, 0));
@@ -55,8 +52,7 @@ static void queue_again(void *arg) {
 }
 
 Test(tasks, cannot_starve_the_descriptors,
-     ONCE(3, .did = "ran a task that queues itself for ever, beside a readable socket",
-          .cause = "tasks are run until the queue is empty, instead of one batch a turn")) {
+     ONCE(3, .did = "ran a task that queues itself for ever, beside a readable socket")) {
     loop_open();
     struct probe probe = {0};
     probe_open_readable(&probe);
@@ -77,9 +73,7 @@ static void quit_and_queue(void *unused) {
     queue(queue_too_late, NULL);
 }
 
-Test(tasks, left_at_quit_still_run,
-     ONCE(3, .did = "had a task quit the loop and queue another",
-          .cause = "event_loop_run returns without running the tasks that it has accepted")) {
+Test(tasks, left_at_quit_still_run, ONCE(3, .did = "had a task quit the loop and queue another")) {
     loop_open();
     queue(quit_and_queue, NULL);
     queue(note_task, "same-turn");
@@ -96,8 +90,7 @@ static void count_run(void *unused) {
 }
 
 Test(tasks, are_refused_without_memory,
-     ONCE(3, .did = "queued tasks while malloc fails, until one was refused",
-          .cause = "a failure to grow the queue loses the tasks in it")) {
+     ONCE(3, .did = "queued tasks while malloc fails, until one was refused")) {
     loop_open();
     queue(count_run, NULL);
     start_failing(CALL_ALLOC, ENOMEM);
@@ -129,8 +122,7 @@ static void defer_two(void *unused) {
 }
 
 Test(tasks, deferred_come_after_those_queued,
-     ONCE(3, .did = "had a task queue one task and defer two, each of which frees its own node",
-          .cause = "what is deferred runs at once, or ahead of a task that may point to it")) {
+     ONCE(3, .did = "had a task queue one task and defer two, each of which frees its own node")) {
     loop_open();
     queue(defer_two, NULL);
     loop_run();
@@ -142,8 +134,7 @@ static void defer_the_quit(void *node) {
 }
 
 Test(tasks, deferred_do_not_wait_for_an_event,
-     ONCE(3, .did = "had a task defer the quit, with nothing else to do",
-          .cause = "the loop goes to sleep although something is deferred")) {
+     ONCE(3, .did = "had a task defer the quit, with nothing else to do")) {
     loop_open();
     struct deferred node;
     queue(defer_the_quit, &node);

@@ -32,15 +32,14 @@ static void start_late_threads(int interruptions) {
 }
 
 Test(thread, start_waits_for_the_tid,
-     ONCE(5, .did = "started threads that are slow to begin, and read the tid at once",
-          .cause = "the semaphore is not waited for, or is posted too early or never")) {
+     ONCE(5, .did = "started threads that are slow to begin, and read the tid at once")) {
     expect_equal(thread_tid(), getpid());
     start_late_threads(0);
 }
 
 Test(thread, start_waits_through_a_signal,
-     ONCE(5, .did = "made sem_wait fail three times with EINTR, while the thread was slow to begin",
-          .cause = "sem_wait is not retried after EINTR, or the post precedes the tid")) {
+     ONCE(5,
+          .did = "made sem_wait fail three times with EINTR, while the thread was slow to begin")) {
     start_late_threads(3);
 }
 
@@ -66,8 +65,7 @@ static void note_names(const char *name) {
 }
 
 Test(thread, has_a_name,
-     ONCE(5, .did = "started threads without a name and with a long one, and asked the kernel",
-          .cause = "pthread_setname_np refuses more than 15 bytes, or is called after the post")) {
+     ONCE(5, .did = "started threads without a name and with a long one, and asked the kernel")) {
     note_names(NULL);
     note_names("a-name-that-is-too-long");
     note_names(NULL);
@@ -75,9 +73,7 @@ Test(thread, has_a_name,
     expect_text(thread_name(), "main");
 }
 
-Test(thread, reports_a_failed_start,
-     ONCE(5, .did = "made pthread_create fail with EAGAIN",
-          .cause = "it waits for a thread that does not exist, or pthread's result is not errno")) {
+Test(thread, reports_a_failed_start, ONCE(5, .did = "made pthread_create fail with EAGAIN")) {
     struct thread thread;
     start_failing(CALL_PTHREAD_CREATE, EAGAIN);
     expect_error(!thread_start(&thread, "never", note_task, (void *)"ran"), EAGAIN);

@@ -27,17 +27,13 @@ static void add_all(void) {
     }
 }
 
-Test(
-    timer_queue, adding_keeps_the_heap,
-    ONCE(3, .did = "added 40 timers in no order, and looked at the heap after each",
-         .cause = "a new timer does not rise to its place, or one that moves keeps its position")) {
+Test(timer_queue, adding_keeps_the_heap,
+     ONCE(3, .did = "added 40 timers in no order, and looked at the heap after each")) {
     add_all();
 }
 
 Test(timer_queue, cancelling_keeps_the_heap,
-     ONCE(3, .did = "cancelled 40 timers in no order, each twice, and looked at the heap",
-          .cause =
-              "the last timer does not move up or down from the hole, or position is not reset")) {
+     ONCE(3, .did = "cancelled 40 timers in no order, each twice, and looked at the heap")) {
     add_all();
     for (size_t i = 0; i < TIMERS; i++) {
         struct timer *timer = &timers[i * 7 % TIMERS];

@@ -21,8 +21,7 @@ static long pop(int64_t now) {
 }
 
 Test(timer_queue, pops_only_what_is_due,
-     ONCE(3, .did = "added timers for the times 30, 10 and 20, and popped at 9, 10 and 30",
-          .cause = "< for <= against now, or a new timer does not rise to its place")) {
+     ONCE(3, .did = "added timers for the times 30, 10 and 20, and popped at 9, 10 and 30")) {
     const struct resources before = resources_in_use();
     expect_equal(pop(100), -1);
     add(0, 30);
@@ -38,8 +37,7 @@ Test(timer_queue, pops_only_what_is_due,
 }
 
 Test(timer_queue, equal_deadlines_keep_their_order,
-     ONCE(3, .did = "added 64 timers with one deadline",
-          .cause = "a heap is not stable: a sequence number has to break the tie")) {
+     ONCE(3, .did = "added 64 timers with one deadline")) {
     for (size_t i = 0; i < TIMERS; i++)
         add(i, 10);
     for (long i = 0; i < TIMERS; i++)
@@ -47,8 +45,7 @@ Test(timer_queue, equal_deadlines_keep_their_order,
 }
 
 Test(timer_queue, orders_deadlines_far_apart,
-     ONCE(3, .did = "added deadlines that differ by more than an int holds, the latest first",
-          .cause = "deadlines are subtracted, and the difference is cut down to an int")) {
+     ONCE(3, .did = "added deadlines that differ by more than an int holds, the latest first")) {
     const int64_t deadlines[] = {1, 3 * CLOCK_SECOND, (INT64_C(1) << 32) + 1, INT64_C(1) << 53,
                                  INT64_MAX};
     for (size_t i = COUNT_OF(deadlines); i-- > 0;)
@@ -58,8 +55,7 @@ Test(timer_queue, orders_deadlines_far_apart,
 }
 
 Test(timer_queue, cancel_affects_no_other,
-     ONCE(3, .did = "cancelled timers that were waiting, had run, were cancelled or never added",
-          .cause = "a timer that has left the heap keeps its old position")) {
+     ONCE(3, .did = "cancelled timers that were waiting, had run, were cancelled or never added")) {
     for (size_t i = 0; i < 4; i++)
         add(i, (int64_t)i);
     expect_equal(pop(9), 0);
@@ -73,8 +69,7 @@ Test(timer_queue, cancel_affects_no_other,
 }
 
 Test(timer_queue, repeat_does_not_drift,
-     ONCE(3, .did = "popped a timer with deadline 100 and interval 100 late, at 130",
-          .cause = "the next deadline is counted from now instead of from the last deadline")) {
+     ONCE(3, .did = "popped a timer with deadline 100 and interval 100 late, at 130")) {
     timers[0].interval = 100;
     add(0, 100);
     expect_equal(pop(130), 0);
@@ -83,8 +78,7 @@ Test(timer_queue, repeat_does_not_drift,
 }
 
 Test(timer_queue, repeat_skips_missed_beats,
-     ONCE(3, .did = "popped a timer with deadline 100 and interval 100 nine beats late, at 1000",
-          .cause = "one interval is added, so the missed beats come in a burst")) {
+     ONCE(3, .did = "popped a timer with deadline 100 and interval 100 nine beats late, at 1000")) {
     timers[0].interval = 100;
     add(0, 100);
     expect_equal(pop(1000), 0);
@@ -92,9 +86,7 @@ Test(timer_queue, repeat_skips_missed_beats,
     check(pop(1100) == 0, "the timer is due at 1100", "nothing");
 }
 
-Test(timer_queue, repeat_saturates,
-     ONCE(3, .did = "popped a timer whose interval is INT64_MAX",
-          .cause = "the next deadline overflows: see clock_add")) {
+Test(timer_queue, repeat_saturates, ONCE(3, .did = "popped a timer whose interval is INT64_MAX")) {
     timers[0].interval = INT64_MAX;
     add(0, 200);
     expect_equal(pop(1000), 0);
@@ -102,8 +94,7 @@ Test(timer_queue, repeat_saturates,
 }
 
 Test(timer_queue, wait_rounds_up,
-     ONCE(3, .did = "asked how long to wait with 0.4 ms left, and at other distances",
-          .cause = "the division rounds down, so the loop spins through the last millisecond")) {
+     ONCE(3, .did = "asked how long to wait with 0.4 ms left, and at other distances")) {
     expect_equal(timer_queue_wait_ms(&queue, 0), -1);
     const int64_t deadline = CLOCK_SECOND;
     add(0, deadline);
@@ -116,15 +107,13 @@ Test(timer_queue, wait_rounds_up,
 }
 
 Test(timer_queue, wait_fits_an_int,
-     ONCE(3, .did = "asked how long to wait for the deadline INT64_MAX",
-          .cause = "rounding up overflows, or the result is cut down to an int")) {
+     ONCE(3, .did = "asked how long to wait for the deadline INT64_MAX")) {
     add(0, INT64_MAX);
     expect_equal(timer_queue_wait_ms(&queue, 0), INT_MAX);
 }
 
 Test(timer_queue, survives_without_memory,
-     ONCE(3, .did = "added timers while malloc fails, until one was refused",
-          .cause = "the count or the heap changes before the memory is there")) {
+     ONCE(3, .did = "added timers while malloc fails, until one was refused")) {
     static struct timer many[5000];
     add(0, 0);
     start_failing(CALL_ALLOC, ENOMEM);
@@ -165,8 +154,7 @@ static long model_pop(int64_t now) {
 }
 
 Test(timer_queue, agrees_with_a_model,
-     ONCE(3, .did = "added, moved, cancelled and popped at random, here and in a plain list",
-          .cause = "the timer that fills a hole may have to move up as well as down")) {
+     ONCE(3, .did = "added, moved, cancelled and popped at random, here and in a plain list")) {
     int64_t now = 0;
     for (size_t i = 0; i < TIMERS; i += 8)
         timers[i].interval = 50 + (int64_t)i;

@@ -27,8 +27,7 @@ static bool tick(int turn) {
 }
 
 Test(timers, run_when_due,
-     ONCE(3, .did = "started timers for 21, 20 and 20 ms, and moved the clock 10 ms a turn",
-          .cause = "a timer runs early or twice, or only one runs in a turn")) {
+     ONCE(3, .did = "started timers for 21, 20 and 20 ms, and moved the clock 10 ms a turn")) {
     open_with_stopped_clock();
     start(&c, 21);
     start(&a, 20);
@@ -37,9 +36,7 @@ Test(timers, run_when_due,
     expect_notes("0 10 a b 20 c 30 40 50");
 }
 
-Test(timers, starting_again_moves,
-     ONCE(3, .did = "started one timer for 10 ms, and then for 30",
-          .cause = "the timer is in the heap twice")) {
+Test(timers, starting_again_moves, ONCE(3, .did = "started one timer for 10 ms, and then for 30")) {
     open_with_stopped_clock();
     start(&a, 10);
     start(&a, 30);
@@ -48,8 +45,7 @@ Test(timers, starting_again_moves,
 }
 
 Test(timers, repeat_on_the_beat,
-     ONCE(3, .did = "repeated a timer every 15 ms, with a turn every 10",
-          .cause = "the next run is counted from the late one, so the timer drifts")) {
+     ONCE(3, .did = "repeated a timer every 15 ms, with a turn every 10")) {
     open_with_stopped_clock();
     a.interval = 15 * CLOCK_MILLISECOND;
     start(&a, 15);
@@ -64,8 +60,7 @@ static void cancel_a_and_b(void *word) {
 }
 
 Test(timers, cancelled_in_the_same_turn_never_run,
-     ONCE(3, .did = "had a repeating timer cancel itself and the next of three that were due",
-          .cause = "the due timers are collected first, or a repeat is added after its callback")) {
+     ONCE(3, .did = "had a repeating timer cancel itself and the next of three that were due")) {
     open_with_stopped_clock();
     a.callback = cancel_a_and_b;
     a.interval = 10 * CLOCK_MILLISECOND;
@@ -84,8 +79,7 @@ static void restart_at_once(void *word) {
 }
 
 Test(timers, cannot_keep_a_turn_from_ending,
-     ONCE(3, .did = "had a timer restart itself with a delay of 0, while the clock stood still",
-          .cause = "a timer that a callback starts is already due in the same turn")) {
+     ONCE(3, .did = "had a timer restart itself with a delay of 0, while the clock stood still")) {
     open_with_stopped_clock();
     a.callback = restart_at_once;
     start(&a, 10);
@@ -100,8 +94,7 @@ static void free_timer(void *timer) {
 }
 
 Test(timers, may_free_themselves,
-     ONCE(3, .did = "had a timer that runs once free itself in its callback",
-          .cause = "the loop reads the timer after its callback")) {
+     ONCE(3, .did = "had a timer that runs once free itself in its callback")) {
     open_with_stopped_clock();
     struct timer *timer = malloc(sizeof *timer);
     *timer = (struct timer){.callback = free_timer, .arg = timer};
@@ -129,16 +122,15 @@ static int wait_for_delay(int64_t delay) {
 }
 
 Test(timers, set_the_wait,
-     EACH_POLLER(3, .did = "changed the date, and looked at the wait for 0.4 ms, 5 s and INT64_MAX",
-                 .cause = "the wait is rounded down, or now + delay overflows")) {
+     EACH_POLLER(3,
+                 .did = "changed the date, and looked at the wait for 0.4 ms, 5 s and INT64_MAX")) {
     expect_equal(wait_for_delay(400000), 1);
     expect_equal(wait_for_delay(5 * CLOCK_SECOND), 5000);
     expect_equal(wait_for_delay(INT64_MAX), INT_MAX);
 }
 
 Test(timers, end_a_real_wait,
-     EACH_POLLER(3, .did = "slept until a timer of 5.4 ms, on the real clock",
-                 .cause = "the loop spins through the last part of a millisecond")) {
+     EACH_POLLER(3, .did = "slept until a timer of 5.4 ms, on the real clock")) {
     loop_open();
     struct timer timer = {.callback = quit_task};
     const int64_t started = clock_now();

@@ -25,8 +25,7 @@ static void interrupt_the_wait(void) {
 }
 
 Test(wakeup, a_post_ends_the_wait,
-     EACH_POLLER(5, .did = "queued a task from another thread, just as the loop began to sleep",
-                 .cause = "event_loop_queue does not write the eventfd, or nobody watches it")) {
+     EACH_POLLER(5, .did = "queued a task from another thread, just as the loop began to sleep")) {
     loop_open();
     interruption = post_the_quit;
     inject_hook(CALL_WAIT, interrupt_the_wait);
@@ -34,8 +33,7 @@ Test(wakeup, a_post_ends_the_wait,
 }
 
 Test(wakeup, a_quit_ends_the_wait,
-     EACH_POLLER(5, .did = "quit from another thread, just as the loop began to sleep",
-                 .cause = "event_loop_quit sets the flag and does not wake the loop")) {
+     EACH_POLLER(5, .did = "quit from another thread, just as the loop began to sleep")) {
     loop_open();
     interruption = quit_directly;
     inject_hook(CALL_WAIT, interrupt_the_wait);
@@ -52,8 +50,7 @@ static void post_a_task_that_waits(void) {
 }
 
 Test(wakeup, a_post_during_the_tasks_is_not_lost,
-     EACH_POLLER(5, .did = "queued a task from another thread while the loop was running a task",
-                 .cause = "the lock is held while tasks run, or the wakeup is lost")) {
+     EACH_POLLER(5, .did = "queued a task from another thread while the loop was running a task")) {
     loop_open();
     on_another_thread(post_a_task_that_waits);
     loop_run();
@@ -65,8 +62,7 @@ static void post_a_thousand(void) {
 }
 
 Test(wakeup, one_is_enough_for_many_posts,
-     ONCE(5, .did = "queued 1,000 tasks from another thread before the loop took any",
-          .cause = "every post writes the eventfd, not only the one that finds the queue empty")) {
+     ONCE(5, .did = "queued 1,000 tasks from another thread before the loop took any")) {
     loop_open();
     on_another_thread(post_a_thousand);
     const long eventfd_writes = inject_calls(inject_self, CALL_EVENTFD_WRITE);
@@ -82,8 +78,7 @@ static void beat(void *timer) {
 }
 
 Test(wakeup, the_loop_sleeps_again,
-     EACH_POLLER(5, .did = "woke the loop once, and counted its waits during ten timers of 3 ms",
-                 .cause = "the eventfd is never read, so it stays readable and the loop spins")) {
+     EACH_POLLER(5, .did = "woke the loop once, and counted its waits during ten timers of 3 ms")) {
     loop_open();
     struct timer timer = {.callback = beat, .arg = &timer};
     expect(event_loop_run_after(&loop, &timer, 0));
@@ -99,8 +94,7 @@ static void run_from_afar(void) {
 }
 
 Test(wakeup, run_in_loop_queues_only_from_afar,
-     ONCE(5, .did = "called event_loop_run_in_loop from another thread, and from the loop's own",
-          .cause = "the owner's tid is not stored, or the cached tid is shared by all threads")) {
+     ONCE(5, .did = "called event_loop_run_in_loop from another thread, and from the loop's own")) {
     loop_open();
     on_another_thread(run_from_afar);
     expect(event_loop_in_thread(&loop));
@@ -111,8 +105,8 @@ Test(wakeup, run_in_loop_queues_only_from_afar,
 }
 
 Test(wakeup, a_thread_has_one_loop,
-     ONCE(5, .did = "initialised a second loop on one thread, before and after the first was gone",
-          .cause = "the thread's current loop is not set, or not cleared")) {
+     ONCE(5,
+          .did = "initialised a second loop on one thread, before and after the first was gone")) {
     struct event_loop second;
     loop_open();
     expect_error(!loop_init(&second), EBUSY);
@@ -138,8 +132,8 @@ static void trespass(void) {
 }
 
 Test(wakeup, the_wrong_thread_meets_an_assertion,
-     ONCE(5, .did = "started a timer, and watched a socket, from a thread that is not the loop's",
-          .cause = "a function does not assert event_loop_in_thread")) {
+     ONCE(5,
+          .did = "started a timer, and watched a socket, from a thread that is not the loop's")) {
     interruption = post_the_quit; /* which any thread may do */
     expect(!is_fatal(trespass));
     interruption = start_a_timer;
@@ -195,14 +189,13 @@ static void race_posters(int quit_after) {
 }
 
 Test(wakeup, many_threads_post_at_once,
-     EACH_POLLER(5, .did = "had four threads queue 5,000 tasks each",
-                 .cause = "the queue is touched without the lock, or a wakeup is lost")) {
+     EACH_POLLER(5, .did = "had four threads queue 5,000 tasks each")) {
     race_posters(POSTERS * POSTS);
 }
 
 Test(wakeup, posts_race_with_the_stop,
-     ONCE(5, .did = "quit a loop at its first task, 10 times, while four threads went on posting",
-          .cause = "a task is accepted after the last batch, or a refusal keeps the lock")) {
+     ONCE(5,
+          .did = "quit a loop at its first task, 10 times, while four threads went on posting")) {
     for (int round = 0; round < 10; round++)
         race_posters(1);
 }
@@ -220,8 +213,7 @@ static void have_posted_too_late(void *unused) {
 }
 
 Test(wakeup, a_stopping_loop_refuses_posts,
-     ONCE(5, .did = "posted from another thread during the loop's last batch, and after it",
-          .cause = "the loop runs its last tasks first, and only then begins to refuse")) {
+     ONCE(5, .did = "posted from another thread during the loop's last batch, and after it")) {
     loop_open();
     queue(have_posted_too_late, NULL);
     event_loop_quit(&loop);

@@ -23,7 +23,7 @@ enum { SLOW_FAILURE = 2, HURRY_AFTER = 40, GIVE_UP_AFTER = 300, HURRIED_TIMEOUT 
 enum { MAX_RUNS = 4096 };
 
 struct run {
-    char *id, *mode, *first, *timeout, *program, *did, *cause;
+    char *id, *mode, *first, *timeout, *program, *did;
     char number[8]; /* Criterion starts tests in the order of their names */
     struct criterion_test test;
     struct criterion_test_extra_data data;
@@ -49,11 +49,11 @@ static void read_plan(void) {
         if (run_count == MAX_RUNS)
             errx(2, "a plan may hold %d runs", MAX_RUNS);
         struct run *run = &runs[run_count++];
-        char **fields[] = {&run->id,      &run->mode, &run->first, &run->timeout,
-                           &run->program, &run->did,  &run->cause};
+        char **fields[] = {&run->id,      &run->mode,    &run->first,
+                           &run->timeout, &run->program, &run->did};
         for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
             *fields[i] = strsep(&line, "\t\n");
-        if (!run->cause)
+        if (!run->did)
             errx(2, "line %zu of the plan is incomplete", run_count);
     }
     free(line);
@@ -92,7 +92,6 @@ static void write_failure(const struct run *run, const struct outcome *outcome, 
     else if (*outcome->output == '\0' || WEXITSTATUS(outcome->status) != EXIT_FAILURE)
         fprintf(file, "%san exit with status %d\\n", no_end, WEXITSTATUS(outcome->status));
     write_labelled("", outcome->output, file);
-    write_labelled("suspect:  ", run->cause, file);
 }
 
 /* Workers append side by side. The buffer holds any line, so each goes out in one write. */

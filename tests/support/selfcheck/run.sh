@@ -89,7 +89,6 @@ spoil 'void (*volatile nothing)(void) = NULL; nothing();'
 expect fail "crashed:  in $at" FILTER='echo/*'
 shows 'was killed by SIGSEGV' 1
 shows FAIL 1
-shows suspect: 0
 spoil 'for (;;) continue;'
 TEST_PATIENCE=0.5 expect fail "thread:   main stands in $at" $line
 
@@ -97,4 +96,3 @@ cp step02_poll/main.c "$lab"
 sed -i '/^ssize_t socket_send(/s/{/{ for (;;) pause();/' "$lab/socket.c"
 TEST_PATIENCE=0.5 expect fail 'main stands in socket_send' $faulty FILTER=faulty/stuck_in_a_module,echo/returns_a_line
 shows 'main stands in socket_send' 2
-shows suspect: 0
