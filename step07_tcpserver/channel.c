@@ -10,13 +10,18 @@ bool channel_set_events(struct channel *channel, unsigned events) {
     return event_loop_update_channel(channel->loop, channel, events);
 }
 
+int channel_detach(struct channel *channel) {
+    int fd = channel->fd;
+    event_loop_remove_channel(channel->loop, channel);
+    channel->fd = -1;
+    channel->revents = 0; /* ends a dispatch that is under way */
+    return fd;
+}
+
 void channel_close(struct channel *channel, task_fn release) {
     if (channel->fd < 0)
         return;
-    event_loop_remove_channel(channel->loop, channel);
-    close(channel->fd);
-    channel->fd = -1;
-    channel->revents = 0; /* ends a dispatch that is under way */
+    close(channel_detach(channel));
     if (release != NULL)
         event_loop_defer(channel->loop, &channel->release, release, channel->owner);
 }

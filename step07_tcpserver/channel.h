@@ -63,6 +63,10 @@ bool channel_set_events(struct channel *channel, unsigned events);
  * is NULL, release(owner) is deferred to a time when that is safe (see event_loop_defer). */
 void channel_close(struct channel *channel, task_fn release);
 
+/* Does to an open channel what channel_close does, but leaves the descriptor open and returns it,
+ * for a new owner. */
+int channel_detach(struct channel *channel);
+
 /* Calls the handlers for revents, as struct io_handlers says. A handler that closes the channel, or
  * changes its events, decides what is still called. The loop does this for each ready channel. */
 void channel_dispatch(struct channel *channel);

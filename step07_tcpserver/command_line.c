@@ -77,7 +77,7 @@ static void print_help(const char *program, const struct options *defaults, cons
     printf("  --high-water-mark BYTES  waiting output at which a client counts as slow (%zu)\n",
            defaults->high_water_mark);
     printf("  --stop-limit SECONDS     how long a stop waits for the replies under way (%g)\n",
-           (double)options_stop_limit(defaults) / CLOCK_SECOND);
+           (double)defaults->stop_limit / CLOCK_SECOND);
     printf("  --verbose                log clients as they come and go, and their bytes\n");
     printf("  --help                   show this text\n");
 }

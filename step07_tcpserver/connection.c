@@ -1,5 +1,4 @@
 /* A connection's life: opening, what to wait for, and the ways to end. */
-#include <assert.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,6 +7,7 @@
 
 #include "connection_internal.h"
 #include "log.h"
+#include "socket.h"
 
 static atomic_ullong next_id = 1;
 
@@ -18,150 +18,11 @@ struct address_text connection_name(const struct connection *conn) {
     return name;
 }
 
-/* ---- Closing ---- */
+/* ---- Reaching the loop, and references ---- */
 
-void connection_hold(struct connection *conn) {
-    conn->holders++;
-}
-
-void connection_release(struct connection *conn) {
-    /* One operation counts down and reads, so exactly one thread sees itself as the last. */
-    unsigned before = atomic_fetch_sub(&conn->holders, 1);
-    if (before == 1)
-        free(conn); /* the free list is for the loop's thread alone, and may be gone by now */
-}
-
-/* Frees the buffers, takes the connection off the table's count of unfinished ones, and gives up
- * the loop's own hold. If that was the last, the memory goes to the table's free list. */
-static void connection_destroy(void *arg) {
-    struct connection *conn = arg;
-    buffer_free(&conn->input);
-    buffer_free(&conn->output);
-    conn->unsent = 0;
-    conn->table->unfinished--;
-    unsigned before = atomic_fetch_sub(&conn->holders, 1);
-    if (before == 1)
-        free_list_put(&conn->table->free_list, conn, sizeof *conn);
-}
-
-/* Calls on_close and destroys. It is deferred, so no other callback is under way, and a report
- * that is still queued will find the connection closed. */
-static void finish(void *arg) {
-    struct connection *conn = arg;
-    if (conn->table->protocol->on_close != NULL)
-        conn->table->protocol->on_close(conn);
-    connection_destroy(conn);
-}
-
-/* Cancels the timer and closes the socket now, and frees the connection later: the functions that
- * led here, and tasks in the queue, still point to it. It logs "closed" at the DEBUG level. Calling
- * it again is harmless. */
-static void handle_close(void *arg) {
-    struct connection *conn = arg;
-    if (is_closed(conn))
-        return;
-    if (conn->gathering) /* these bytes wait for us, not for the peer */
-        connection_flush(conn);
-    bool announced = conn->state != CONNECTION_CONNECTING;
-    /* Other threads queue their tasks under the lock. So each is in the queue by now, ahead of the
-     * destruction, or will be refused. */
-    pthread_mutex_lock(&conn->lock);
-    conn->state = CONNECTION_DISCONNECTED;
-    pthread_mutex_unlock(&conn->lock);
-    LIST_REMOVE(conn, link);
-    conn->table->count--;
-    log_debug("%s: closed", connection_name(conn).text);
-    conn->channel.loop->stats.active--;
-    event_loop_cancel(conn->channel.loop, &conn->timer);
-    channel_close(&conn->channel, announced ? finish : connection_destroy);
-}
-
-/* A client that vanishes is everyday life, and no cause for a warning. */
-void connection_fail(struct connection *conn, const char *action) {
-    bool routine = errno == ECONNRESET || errno == EPIPE || errno == ETIMEDOUT ||
-                   errno == ESHUTDOWN || errno == ENOTCONN;
-    log_write(routine ? LOG_LEVEL_DEBUG : LOG_LEVEL_WARN, "%s: cannot %s: %s",
-              connection_name(conn).text, action, strerror(errno));
-    connection_force_close(conn);
-}
-
-/* A connection that is reading meets the error there, after the bytes that came before it. */
-static void handle_error(void *arg) {
-    struct connection *conn = arg;
-    if (!(conn->channel.events & EVENT_READ))
-        handle_close(conn);
-}
-
-/* A hang-up without an error is an orderly end, and a connection that was paused may have input
- * left to read. It stays, but stops listening for a reset, or it would hear of the hang-up again.
- */
-static void handle_hangup(void *arg) {
-    struct connection *conn = arg;
-    bool may_have_input = !conn->input_ended && !(conn->channel.events & EVENT_WRITE);
-    if (may_have_input && !conn->channel.loop->stopped) {
-        conn->hung_up = true;
-        connection_update(conn);
-    } else {
-        handle_close(conn);
-    }
-}
-
-/* ---- What to wait for ---- */
-
-/* Input, if that is wanted. Room, only while output waits for it: a socket nearly always has room,
- * so asking without need would spin. And failing both, a reset, unless it has hung up already. */
-static unsigned wanted_events(const struct connection *conn) {
-    unsigned events = 0;
-    if (wants_input(conn))
-        events |= EVENT_READ;
-    if (buffer_length(&conn->output) > 0 && !conn->gathering)
-        events |= EVENT_WRITE;
-    if (events == 0 && !conn->hung_up)
-        events = EVENT_ERROR;
-    return events;
-}
-
-/* Shuts the write side, and gives the peer `linger` to finish. Closing at once would answer any
- * further input with a reset, which can destroy the reply on its way. */
-static bool end_output(struct connection *conn) {
-    conn->output_ended = true;
-    if (shutdown(conn->channel.fd, SHUT_WR) < 0)
-        return false;
-    return connection_start_linger(conn);
-}
-
-/* Takes an ending connection as far as it can go. With nothing unsent it closes, if the input has
- * ended, or else ends the output, once. While bytes are unsent it must not wait for ever, so it
- * starts to linger, once, unless there is an idle timeout or `linger` is 0. Returns false on an
- * error. */
-static bool continue_ending(struct connection *conn) {
-    if (conn->unsent > 0) {
-        const struct options *options = conn->table->options;
-        if (conn->lingering || options->idle_timeout > 0 || options->linger == 0)
-            return true;
-        return connection_start_linger(conn);
-    }
-    if (conn->input_ended)
-        handle_close(conn);
-    else if (!conn->output_ended)
-        return end_output(conn);
-    return true;
-}
-
-void connection_update(void *arg) {
-    struct connection *conn = arg;
-    /* The state first, and only then `unsent`: once it is ending, no thread can add to that. */
-    if (conn->state == CONNECTION_DISCONNECTING && !continue_ending(conn))
-        connection_fail(conn, "shut down");
-    if (is_closed(conn))
-        return;
-    if (!channel_set_events(&conn->channel, wanted_events(conn)))
-        connection_fail(conn, "watch");
-}
-
-/* ---- Ending, from any thread ---- */
-
-bool connection_queue(struct connection *conn, task_fn task, void *arg) {
+/* The state cannot change under the lock. So a task is in the queue ahead of the destruction, or it
+ * is refused. */
+static bool queue_if_open(struct connection *conn, task_fn task, void *arg) {
     bool queued = false;
     pthread_mutex_lock(&conn->lock);
     if (!is_closed(conn))
@@ -170,29 +31,246 @@ bool connection_queue(struct connection *conn, task_fn task, void *arg) {
     return queued;
 }
 
-/* Refuses further sends, and then has the loop's thread run task(conn): another thread queues it,
- * and the loop's own calls it. Only CONNECTED becomes DISCONNECTING: CONNECTING has to stay, to
- * tell handle_close that no on_close is due. Returns false if the connection is closed or the task
- * cannot be queued. */
-static bool begin_ending(struct connection *conn, task_fn task) {
-    pthread_mutex_lock(&conn->lock);
-    if (conn->state == CONNECTION_CONNECTED)
-        conn->state = CONNECTION_DISCONNECTING;
-    pthread_mutex_unlock(&conn->lock);
-    if (!is_on_loop(conn))
-        return connection_queue(conn, task, conn);
+bool connection_run_in_loop(struct connection *conn, task_fn task) {
     if (is_closed(conn))
         return false;
+    if (!is_on_loop(conn))
+        return queue_if_open(conn, task, conn);
     task(conn);
     return true;
 }
 
+void connection_hold(struct connection *conn) {
+    conn->references++;
+}
+
+/* The loop's own reference outlasts every queued task, so this one is never the last. */
+static void release_in_loop(void *arg) {
+    struct connection *conn = arg;
+    conn->references--;
+    connection_update(conn);
+}
+
+void connection_release(struct connection *conn) {
+    /* An open connection may be waiting for this in order to end. It hears by way of the queue, so
+     * after the tasks that the caller has queued. */
+    if (queue_if_open(conn, release_in_loop, conn))
+        return;
+    /* One operation counts down and reads, so exactly one thread sees itself as the last. */
+    if (atomic_fetch_sub(&conn->references, 1) == 1)
+        free(conn); /* the free list is for the loop's thread alone, and may be gone by now */
+}
+
+bool connection_queue(struct connection *conn, task_fn task, void *arg) {
+    connection_hold(conn); /* the reply is under way until the task has run */
+    bool queued = queue_if_open(conn, task, arg);
+    connection_release(conn);
+    return queued;
+}
+
+/* ---- Closing ---- */
+
+static void connection_destroy(void *arg) {
+    struct connection *conn = arg;
+    buffer_free(&conn->input);
+    conn->table->unfinished--;
+    if (atomic_fetch_sub(&conn->references, 1) == 1)
+        free_list_put(&conn->table->free_list, conn, sizeof *conn);
+}
+
+static void finish(void *arg) {
+    struct connection *conn = arg;
+    if (conn->protocol->on_close != NULL)
+        conn->protocol->on_close(conn);
+    connection_destroy(conn);
+}
+
+void connection_set_error(struct connection *conn, int error) {
+    int none = 0;
+    atomic_compare_exchange_strong(&conn->error, &none, error);
+}
+
+int connection_close_reason(const struct connection *conn) {
+    return conn->error;
+}
+
+/* Whether a plain close would drop output. With input unread, the kernel drops its own share. */
+static bool would_lose_output(const struct connection *conn) {
+    if (conn->unsent > 0)
+        return true;
+    if (conn->input_ended || connection_is_delivered(conn))
+        return false;
+    return socket_is_readable(conn->channel.fd);
+}
+
+static const char *describe(int error) {
+    switch (error) {
+    case ENOBUFS:
+        return "waiting output would pass its limit";
+    case EMSGSIZE:
+        return "unconsumed input has passed its limit";
+    case ESHUTDOWN:
+        return "the server has stopped";
+    default:
+        return strerror(error);
+    }
+}
+
+/* Makes the loss loud. But a peer that has gone is everyday life, and no cause for a warning. */
+static void prepare_reset(const struct connection *conn) {
+    int error = conn->error;
+    size_t lost = conn->unsent + socket_unacknowledged(conn->channel.fd);
+    bool peer_gone = error == ECONNRESET || error == EPIPE || error == ETIMEDOUT;
+    bool harmless = peer_gone || (error == ECONNABORTED && lost == 0);
+    log_write(harmless ? LOG_LEVEL_DEBUG : LOG_LEVEL_WARN, "%s: reset, with %zu bytes dropped: %s",
+              connection_name(conn).text, lost, describe(error));
+    socket_abort(conn->channel.fd);
+}
+
+void connection_close(struct connection *conn, int reason) {
+    if (is_closed(conn))
+        return;
+    bool announced = conn->state != CONNECTION_CONNECTING;
+    pthread_mutex_lock(&conn->lock);
+    conn->state = CONNECTION_DISCONNECTED;
+    pthread_mutex_unlock(&conn->lock);
+
+    connection_flush(conn); /* gathered bytes wait for us, not for the peer */
+    bool reset = conn->error != 0 || would_lose_output(conn);
+    connection_set_error(conn, reason);
+    if (reset)
+        prepare_reset(conn);
+    buffer_free(&conn->output);
+    conn->unsent = 0;
+    log_debug("%s: closed", connection_name(conn).text);
+    conn->channel.loop->stats.active--;
+    LIST_REMOVE(conn, link);
+    connection_free_timeout(conn);
+    channel_close(&conn->channel, announced ? finish : connection_destroy);
+}
+
+/* ---- What to wait for ---- */
+
+static bool waits_for_room(const struct connection *conn) {
+    return conn->output_state == OUTPUT_WAITING || conn->output_state == OUTPUT_HIGH;
+}
+
+bool connection_is_busy(const struct connection *conn) {
+    return conn->wrote || waits_for_room(conn) || conn->input_state != INPUT_FLOWING ||
+           conn->references > 1;
+}
+
+/* Whether the input has ended, or the server is stopping, and the protocol leaves that to us. */
+static bool should_end(const struct connection *conn) {
+    if (conn->input_ended && conn->protocol->on_end_of_input == NULL)
+        return true;
+    if (!conn->table->stopping || conn->protocol->on_stop != NULL)
+        return false;
+    return conn->input_ended || !socket_is_readable(conn->channel.fd);
+}
+
+/* Once the output is gone, closes; or if the peer still sends, only shuts the write side. A close
+ * would answer further input with a reset, which can destroy the reply on its way. */
+static void continue_ending(struct connection *conn) {
+    if (conn->wrote || waits_for_room(conn))
+        return;
+    if (conn->input_ended) {
+        connection_close(conn, 0);
+    } else if (conn->output_state == OUTPUT_EMPTY) {
+        conn->output_state = OUTPUT_SHUT;
+        /* ENOTCONN means that a reset has come, and the poller will report that. */
+        if (shutdown(conn->channel.fd, SHUT_WR) < 0 && errno != ENOTCONN)
+            connection_fail(conn, errno);
+    }
+}
+
+/* A socket nearly always has room, so asking for EVENT_WRITE without need would spin. With nothing
+ * else to wait for, ask for EVENT_ERROR, so that a reset is still noticed. */
+static unsigned wanted_events(const struct connection *conn) {
+    unsigned events = wants_input(conn) ? EVENT_READ : 0;
+    if (waits_for_room(conn))
+        events |= EVENT_WRITE;
+    return events != 0 ? events : EVENT_ERROR;
+}
+
+void connection_update(struct connection *conn) {
+    /* The state first, and only then the error and the output: once the connection is ending, no
+     * other thread can add output, and one that failed it has stored its error. */
+    enum connection_state state = conn->state;
+    if (conn->error != 0 && wants_input(conn))
+        connection_queue_read(conn); /* what arrived before the failure is still delivered */
+    else if (conn->error != 0)
+        connection_close(conn, conn->error);
+    else if (state == CONNECTION_DISCONNECTING)
+        continue_ending(conn);
+    else if (state == CONNECTION_CONNECTED && should_end(conn) && !connection_is_busy(conn))
+        connection_shutdown(conn);
+
+    if (!is_closed(conn) && !channel_set_events(&conn->channel, wanted_events(conn)))
+        connection_fail(conn, errno);
+}
+
+/* A connection that is reading meets the error there, after the bytes that came before it. */
+static void handle_error(void *arg) {
+    struct connection *conn = arg;
+    if (!wants_input(conn))
+        connection_fail(conn, socket_error(conn->channel.fd));
+}
+
+/* A hang-up without an error is an orderly end, and a paused connection may have input left to
+ * read. It stays, but stops listening, or it would hear of the hang-up on every wait. */
+static void handle_close(void *arg) {
+    struct connection *conn = arg;
+    if (event_loop_is_stopped(conn->channel.loop)) {
+        connection_attend_to_output(conn);
+        if (conn->state == CONNECTION_CONNECTED && connection_is_busy(conn))
+            connection_set_error(conn, ESHUTDOWN);
+        connection_close(conn, ESHUTDOWN);
+    } else if (!wants_input(conn)) {
+        channel_set_events(&conn->channel, 0);
+    }
+}
+
+/* ---- Ending, from any thread ---- */
+
+/* Refuses further sends, and has the loop do the rest. CONNECTING has to stay, to tell
+ * connection_close that no on_close is due. */
+static bool begin_ending(struct connection *conn, task_fn task) {
+    pthread_mutex_lock(&conn->lock);
+    if (conn->state == CONNECTION_CONNECTED) {
+        connection_note_progress(conn); /* linger counts from here */
+        conn->state = CONNECTION_DISCONNECTING;
+    }
+    pthread_mutex_unlock(&conn->lock);
+    return connection_run_in_loop(conn, task);
+}
+
+static void shutdown_in_loop(void *arg) {
+    connection_resume_reading(arg);
+    connection_set_timer(arg);
+    connection_update(arg);
+}
+
+static void close_in_loop(void *arg) {
+    connection_close(arg, ECONNABORTED);
+}
+
 bool connection_shutdown(struct connection *conn) {
-    return begin_ending(conn, connection_update);
+    return begin_ending(conn, shutdown_in_loop);
 }
 
 bool connection_force_close(struct connection *conn) {
-    return begin_ending(conn, handle_close);
+    return begin_ending(conn, close_in_loop);
+}
+
+bool connection_fail(struct connection *conn, int error) {
+    if (!is_closed(conn))
+        connection_set_error(conn, error);
+    return begin_ending(conn, close_in_loop);
+}
+
+bool connection_abort(struct connection *conn) {
+    return connection_fail(conn, ECONNABORTED);
 }
 
 /* ---- Opening ---- */
@@ -200,41 +278,46 @@ bool connection_force_close(struct connection *conn) {
 static const struct io_handlers handlers = {
     .name = "connection",
     .on_read = connection_handle_read,
-    .on_write = connection_handle_write,
+    .on_write = connection_mark_dirty,
     .on_error = handle_error,
-    .on_close = handle_hangup,
+    .on_close = handle_close,
 };
 
-void connection_open(struct connection_table *table, int fd, const struct address *peer) {
+struct connection *connection_open(struct connection_table *table, int fd,
+                                   const struct address *peer, const struct protocol *protocol,
+                                   void *data) {
     struct event_loop *loop = table->loop;
-    assert(event_loop_in_thread(loop));
     struct connection *conn = free_list_take(&table->free_list, sizeof *conn);
     if (conn == NULL) {
         log_warn("%s: cannot open: %s", address_format(peer).text, strerror(errno));
         close(fd);
-        return;
+        return NULL;
     }
-    *conn = (struct connection){
-        .peer = *peer, .table = table, .holders = 1, .lock = PTHREAD_MUTEX_INITIALIZER};
-    conn->id = atomic_fetch_add(&next_id, 1);
+    *conn = (struct connection){.data = data,
+                                .peer = *peer,
+                                .id = atomic_fetch_add(&next_id, 1),
+                                .references = 1,
+                                .table = table,
+                                .protocol = protocol,
+                                .lock = PTHREAD_MUTEX_INITIALIZER};
     conn->channel = (struct channel){.loop = loop, .fd = fd, .handlers = &handlers, .owner = conn};
     conn->channel.edge_triggered = table->options->edge_triggered;
-    LIST_INSERT_HEAD(&table->connections, conn, link);
-    table->count++;
+    LIST_INSERT_HEAD(&table->clean, conn, link);
     table->unfinished++;
     loop->stats.active++;
     loop->stats.total++;
     log_debug("%s: opened", connection_name(conn).text);
     socklen_t size = sizeof conn->local;
     if (getsockname(fd, &conn->local.any, &size) < 0)
-        connection_fail(conn, "get its address");
-    else if (!connection_start_idle_timeout(conn))
-        connection_fail(conn, "start a timer");
-    else
-        connection_update(conn);
-    if (is_closed(conn))
-        return;
+        connection_fail(conn, errno);
+    connection_set_timer(conn);
+    connection_update(conn);
+    if (is_closed(conn)) {
+        errno = conn->error;
+        return NULL;
+    }
     conn->state = CONNECTION_CONNECTED;
-    if (table->protocol->on_connection != NULL)
-        table->protocol->on_connection(conn);
+    if (protocol->on_connection != NULL)
+        protocol->on_connection(conn);
+    return conn;
 }

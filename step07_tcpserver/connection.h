@@ -2,17 +2,22 @@
  *
  * A connection lives on one loop, which calls all its callbacks. The pointer is good on that loop's
  * thread from on_connection until on_close returns. To keep it longer, or to give it to another
- * thread, hold it. An error closes this connection and no other. One timer keeps its idle timeout.
- * Edge-triggered, it reads until EAGAIN, but at most 16 times a turn.
+ * thread, take a reference. "Any thread" below means its loop's thread, or any that has one. None
+ * of these functions calls the protocol back, so each is safe inside every callback.
  *
- * "Any thread" below means its loop's thread, or any that holds it. None of these functions calls
- * the protocol back before it returns, so each is safe inside every callback. */
+ * The peer gets every byte that a send has accepted, or the loss is loud: the peer gets a reset in
+ * place of a clean end, and the log gets a warning with the count, unless the peer itself has gone.
+ * An error closes this connection and no other. It counts its bytes in its loop's stats.
+ * Edge-triggered, it reads until EAGAIN, but at most 16 times a turn. */
 #ifndef ONELOOP_CONNECTION_H
 #define ONELOOP_CONNECTION_H
 
 #include "address.h"
 #include "buffer.h"
 #include "connection_table.h"
+#include "event_loop.h"
+#include "options.h"
+#include "protocol.h"
 
 enum { CONNECTION_GATHER_LIMIT = 64 * 1024 }; /* gathered output stays below this many bytes */
 
@@ -25,36 +30,39 @@ enum connection_state {
 };
 
 struct connection {
-    void *data;                     /* the protocol's own; NULL at first */
-    struct connection_table *table; /* good until on_close ends; see connection_loop and below */
+    void *data; /* the protocol's own; NULL at first, but see tcp_server_adopt */
 
-    /* These three never change, so any thread may read them. */
+    /* Any thread may read these. The first three never change. */
     struct address local;
     struct address peer;
-    unsigned long long id;
+    unsigned long long id; /* no other connection of the process has the same */
+    _Atomic enum connection_state state;
 
-    /* The rest is the library's. */
-    struct channel channel;
+    /* Private. */
+    atomic_uint references;
+    struct connection_table *table;
+    const struct protocol *protocol;
     LIST_ENTRY(connection) link;
-    struct buffer input; /* bytes that the protocol has not consumed yet */
-    struct timer timer;
-    int64_t last_progress; /* when a byte last moved, either way */
-    bool read_queued;
-    bool paused, input_ended, output_ended;
-    bool resumed; /* read_batch is to offer the old input first */
-    atomic_uint holders;
-    unsigned unacknowledged; /* bytes in the kernel at the timer's last look */
+    struct channel channel;
+    struct timeout *timeout; /* NULL if the options set no time limit */
+    atomic_int error;        /* the first thing that went wrong, or 0 */
+    bool told_of_stop;
 
-    pthread_mutex_t lock; /* keeps the state from changing while another thread queues a task */
+    bool input_ended; /* the peer has finished sending */
+    bool read_queued;
+    enum { INPUT_FLOWING, INPUT_PAUSED, INPUT_RESUMED } input_state;
+    struct buffer input; /* bytes that the protocol has not consumed yet */
+
+    /* What the output buffer showed at the end of the last turn; or the write side is shut. */
+    enum output_state { OUTPUT_EMPTY, OUTPUT_WAITING, OUTPUT_HIGH, OUTPUT_SHUT } output_state;
+    atomic_bool wrote;    /* there has been a send since then, and the loop has been told */
+    pthread_mutex_t lock; /* guards output, writes to the socket, and changes of state */
     struct buffer output; /* bytes that the socket has not taken yet */
-    _Atomic enum connection_state state; /* any thread may read it */
-    bool gathering;                      /* a write is queued for the end of the turn */
-    bool lingering, hung_up, told_of_stop;
-    atomic_size_t unsent; /* bytes in output, and on their way there from other threads */
+    atomic_size_t unsent; /* their number, to read without the lock */
 };
 
 /* Its loop, and the context and the options of its server. Any thread may call these, until
- * on_close returns; a hold is not enough. */
+ * on_close returns; a reference is not enough. */
 static inline struct event_loop *connection_loop(const struct connection *conn) {
     return conn->table->loop;
 }
@@ -65,43 +73,10 @@ static inline const struct options *connection_options(const struct connection *
     return conn->table->options;
 }
 
-/* Makes a connection of a connected, non-blocking socket, enters it in the table, and calls
- * on_connection. On failure it closes the socket, warns, and calls no callback. Call it on the
- * table's loop. */
-void connection_open(struct connection_table *table, int fd, const struct address *peer);
+/* The peer's address and the id, such as "127.0.0.1:40312#7". Any thread may call this. */
+struct address_text connection_name(const struct connection *conn);
 
-/* Sends a copy of the bytes, after all that were sent before and never mixed with another send's.
- * What the socket does not take at once waits in the output buffer. A send of no bytes succeeds,
- * and may or may not report write-complete. Any thread may call this.
- *
- * With options.gather_writes, and always from another thread, the sends of one turn leave in one
- * write before the loop next waits, with one write-complete. They go sooner if they would reach
- * CONNECTION_GATHER_LIMIT or the mark, and the loop does not copy a send of that size first.
- *
- * Returns false once the connection is ending. It also returns false, and closes the connection, if
- * the socket fails, memory runs out, or the waiting output and these bytes together would be more
- * than high_water_mark + max_overrun. */
-bool connection_send(struct connection *conn, const void *data, size_t size);
-
-/* The number of bytes that were sent, and that the socket has not taken yet. Any thread may call
- * this. */
-size_t connection_output_length(struct connection *conn);
-
-/* Whether that number is at the high-water mark or above; if so, a write-complete is still to come.
- * Unlike on_high_water_mark it is never late, so ask it before each reply of a batch. Threads are
- * as for connection_loop. */
-bool connection_is_backed_up(const struct connection *conn);
-
-/* Ends the connection gracefully: it refuses further sends, writes what waits, and shuts the write
- * side. Input still arrives. It closes when the peer has finished too, or has taken no byte for
- * `linger`; until the write side is shut, an idle timeout stands in for that. Any thread may call
- * this. Returns false if the connection has closed already, or its loop cannot be reached (see
- * event_loop_queue); sends are refused even then. */
-bool connection_shutdown(struct connection *conn);
-
-/* Closes the connection, and drops the output that the socket does not take at once. Threads and
- * result are as for shutdown. */
-bool connection_force_close(struct connection *conn);
+/* ---- Input ---- */
 
 /* Stops reading, and so in time makes TCP stop the peer. Until the resume there is no on_message
  * and no on_end_of_input, but a reset still closes the connection. Loop's thread only. */
@@ -111,18 +86,73 @@ void connection_pause_reading(struct connection *conn);
  * even if nothing new has come. Harmless if reading is not paused. Loop's thread only. */
 void connection_resume_reading(struct connection *conn);
 
+/* ---- Output ---- */
+
+/* Sends a copy of the bytes, after all that were sent before and never mixed with another send's.
+ * What the socket does not take at once waits in the output buffer. A send of no bytes succeeds,
+ * and may or may not bring a write-complete. Any thread may call this.
+ *
+ * With options.gather_writes, and always from another thread, the sends of one turn leave in one
+ * write before the loop next sleeps. They go sooner if they would reach CONNECTION_GATHER_LIMIT or
+ * the mark.
+ *
+ * Returns false once the connection is ending. It returns false, and resets the connection, if
+ * memory runs out or the waiting output would be more than high_water_mark + max_overrun. And it
+ * returns false once a write has failed: the input that had arrived is then still delivered, and
+ * the connection closes at its end, or at a pause. */
+bool connection_send(struct connection *conn, const void *data, size_t size);
+
+/* The number of bytes that were sent, and that the socket has not taken yet. Any thread may call
+ * this. */
+size_t connection_output_length(const struct connection *conn);
+
+/* Whether that number is at the high-water mark or above. That happens only when the socket has
+ * refused bytes, however busy the loop is, and a write-complete is then still to come. Unlike
+ * on_high_water_mark this is never late, so ask it before each reply of a batch. Threads are as for
+ * connection_loop. */
+bool connection_is_backed_up(const struct connection *conn);
+
+/* ---- Lifetime ---- */
+
+/* Takes and releases a reference; match each hold with one release. A reference keeps the memory,
+ * not the socket: once the connection has closed, the functions for any thread refuse, safely, even
+ * after the server is gone. While it is open, a reference also says that a reply is under way (see
+ * protocol.h). Any thread may call these. */
+void connection_hold(struct connection *conn);
+void connection_release(struct connection *conn);
+
 /* Queues task(arg) on the connection's loop, to run before on_close, so conn->data is still there
  * for it. Any thread may call this. Returns false if the connection has closed, or as
  * event_loop_queue does: the task will never run, and arg still belongs to the caller. */
 bool connection_queue(struct connection *conn, task_fn task, void *arg);
 
-/* A hold keeps the memory, not the socket: once the connection has closed, the functions for any
- * thread refuse, safely, even after the server is gone. Match each hold with one release. Any
- * thread may call these. */
-void connection_hold(struct connection *conn);
-void connection_release(struct connection *conn);
+/* ---- Ending ----
+ *
+ * Any thread may call these three, and sends are refused from then on. Each returns false if the
+ * connection has closed already, or its loop cannot be reached (see event_loop_queue). */
 
-/* A name that no other connection has, such as "127.0.0.1:40312#7". Any thread may call this. */
-struct address_text connection_name(const struct connection *conn);
+/* Ends the connection gracefully: it writes what waits, shuts the write side, and closes when the
+ * peer has finished too, however long that takes (but see options.linger). Input still arrives, and
+ * an earlier pause ends, or nothing would see the peer's end. */
+bool connection_shutdown(struct connection *conn);
+
+/* Closes now, and leaves to the kernel the output that the socket takes at once. If it does not
+ * take all, or if unread input would make the kernel drop that output, this is connection_abort. */
+bool connection_force_close(struct connection *conn);
+
+/* Closes now with a reset, which tells the peer that something has failed. All the output that the
+ * peer has not acknowledged is dropped. On the loop, its memory is free when this returns. */
+bool connection_abort(struct connection *conn);
+
+/* Why the connection has closed, as a value for strerror. Ask it in on_close.
+ *
+ *     0             both directions ended in order
+ *     ECONNABORTED  connection_force_close or connection_abort
+ *     ETIME         options.idle_timeout or options.linger
+ *     ENOBUFS       the output passed options.max_overrun
+ *     EMSGSIZE      the input passed options.max_input
+ *     ESHUTDOWN     the server or its loop stopped
+ *     any other     a call failed with it; ECONNRESET and EPIPE mean that the peer has gone */
+int connection_close_reason(const struct connection *conn);
 
 #endif

@@ -8,38 +8,33 @@
 enum { READ_BUDGET = 16 }; /* reads for one connection in one turn */
 
 /* Offers input, which is the connection's own buffer or the table's scratch buffer, to the
- * protocol. What the protocol leaves ends up in the connection's own; if that is more than
- * max_input, it warns and closes. The scratch buffer is left empty, and the connection's own is
- * trimmed. */
+ * protocol. Afterwards the connection's own holds what is left, and the scratch buffer nothing. */
 static void deliver(struct connection *conn, struct buffer *input) {
-    if (conn->table->protocol->on_message != NULL)
-        conn->table->protocol->on_message(conn, input, conn->channel.loop->poll_time);
+    if (conn->protocol->on_message != NULL)
+        conn->protocol->on_message(conn, input, conn->channel.loop->poll_time);
     else
         buffer_consume(input, buffer_length(input));
 
     size_t left = buffer_length(input);
-    if (left > conn->table->options->max_input) {
-        log_warn("%s: unconsumed input has passed its limit", connection_name(conn).text);
-        connection_force_close(conn);
-    }
+    if (left > conn->table->options->max_input)
+        connection_fail(conn, EMSGSIZE);
     if (input == &conn->input) {
         buffer_trim(input);
     } else if (left > 0) {
         if (!buffer_append(&conn->input, buffer_data(input), left))
-            connection_fail(conn, "keep input");
+            connection_fail(conn, errno);
         buffer_consume(input, left);
     }
 }
 
-/* Notes that the peer has finished sending, and calls on_end_of_input or else shuts down. The peer
- * may still be waiting for its replies. The callback comes before the update, which may close the
- * connection. */
+/* A socket reports its error once. If a write has met the reset, a read finds only an end, which is
+ * the peer's own just if its FIN came first: Linux then says EPIPE. */
 static void end_input(struct connection *conn) {
+    log_debug("%s: end of input", connection_name(conn).text);
     conn->input_ended = true;
-    if (conn->table->protocol->on_end_of_input != NULL)
-        conn->table->protocol->on_end_of_input(conn);
-    else
-        connection_shutdown(conn);
+    bool whole = conn->error == 0 || conn->error == EPIPE;
+    if (whole && conn->protocol->on_end_of_input != NULL)
+        conn->protocol->on_end_of_input(conn);
     connection_update(conn);
 }
 
@@ -53,31 +48,30 @@ static bool read_once(struct connection *conn) {
     ssize_t count = buffer_receive(input, conn->channel.fd);
     if (count > 0) {
         log_debug("%s: received %zd bytes", connection_name(conn).text, count);
-        if (!conn->lingering) /* or a peer that talks on could linger for ever */
-            note_progress(conn);
+        connection_note_input(conn);
         conn->channel.loop->stats.bytes_in += (size_t)count;
         deliver(conn, input);
     } else if (count == 0) {
-        log_debug("%s: end of input", connection_name(conn).text);
         end_input(conn);
-    } else if (errno != EAGAIN) {
-        connection_fail(conn, "receive");
+    } else if (errno != EAGAIN || conn->error != 0) {
+        connection_fail(conn, errno);
     }
     return count > 0;
 }
 
 /* An edge is reported once, so this has to read until EAGAIN. But a fast client could keep it here
- * for ever. When the budget is spent it queues itself again, behind everyone else. After a resume,
- * it first delivers the input that was left. */
+ * for ever. When the budget is spent it queues itself again, behind everyone else. */
 static void read_batch(void *arg) {
     struct connection *conn = arg;
     conn->read_queued = false;
-    bool offer_again = conn->resumed && !conn->paused && !is_closed(conn);
-    conn->resumed = false;
-    if (offer_again && buffer_length(&conn->input) > 0)
-        deliver(conn, &conn->input);
+    if (conn->input_state == INPUT_RESUMED && !is_closed(conn)) {
+        conn->input_state = INPUT_FLOWING;
+        if (buffer_length(&conn->input) > 0)
+            deliver(conn, &conn->input);
+        connection_update(conn);
+    }
     for (int i = 0; i < READ_BUDGET; i++) {
-        if (!wants_input(conn) || conn->read_queued) /* a resume starts afresh */
+        if (!wants_input(conn) || conn->input_state == INPUT_RESUMED) /* a resume starts afresh */
             return;
         if (!read_once(conn))
             return;
@@ -90,7 +84,7 @@ void connection_queue_read(struct connection *conn) {
         return;
     conn->read_queued = event_loop_queue(conn->channel.loop, read_batch, conn);
     if (!conn->read_queued)
-        connection_fail(conn, "queue a read");
+        connection_fail(conn, errno);
 }
 
 /* Level-triggered, one read is enough: what is left makes the socket ready again. Edge-triggered,
@@ -105,16 +99,16 @@ void connection_handle_read(void *arg) {
 
 void connection_pause_reading(struct connection *conn) {
     assert(is_on_loop(conn));
-    conn->paused = true;
+    conn->input_state = INPUT_PAUSED;
     connection_update(conn);
 }
 
 void connection_resume_reading(struct connection *conn) {
     assert(is_on_loop(conn));
-    if (!conn->paused)
+    if (conn->input_state != INPUT_PAUSED)
         return;
-    conn->paused = false;
-    conn->resumed = true;
-    connection_update(conn);
+    conn->input_state = INPUT_RESUMED;
+    connection_note_input(conn); /* the pause was our delay, not the peer's */
     connection_queue_read(conn);
+    connection_update(conn);
 }

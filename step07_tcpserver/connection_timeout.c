@@ -1,101 +1,126 @@
-/* When a connection has had enough time: the idle timeout, linger, and the server's stop.
+/* When a connection has had enough time: the idle timeout, and linger.
  *
  * The kernel taking a byte is not the peer receiving it. A socket holds megabytes, and no event
  * tells us as a slow reader works through them. So whatever gives up on a peer asks the kernel. */
+#include <errno.h>
+#include <stdlib.h>
+
 #include "connection_internal.h"
 #include "log.h"
 #include "socket.h"
 
-enum { LOOKS = 8 }; /* at the kernel's queue, within one limit, while that holds bytes */
+enum { CHECKS_PER_LIMIT = 8 }; /* of the kernel's queue, while that holds bytes */
 
-/* ---- The timer ---- */
+struct timeout {
+    struct timer timer;
+    _Atomic int64_t last_progress;
+    size_t unacknowledged; /* bytes in the kernel at the last check */
+};
 
-/* Notes progress if the number of bytes that the peer has yet to acknowledge has changed. */
-static void note_delivery(struct connection *conn) {
-    unsigned unacknowledged = (unsigned)socket_unacknowledged(conn->channel.fd);
-    if (unacknowledged != conn->unacknowledged)
-        note_progress(conn);
-    conn->unacknowledged = unacknowledged;
-}
-
-/* Sets the timer for the time that is left; or for less while the kernel holds bytes, since a look
- * cannot tell when they last moved, only that they have. */
-static bool set_timer(struct connection *conn, int64_t left) {
-    if (conn->unacknowledged > 0 && left > time_limit(conn) / LOOKS)
-        left = time_limit(conn) / LOOKS;
-    return event_loop_run_after(conn->channel.loop, &conn->timer, left);
-}
-
-/* Closes a connection that has made no progress for too long, logging "timed out" at the DEBUG
- * level, or sets the timer for the time left. If it is CONNECTED and the protocol has on_idle, that
- * is asked instead, and the time starts again. */
-static void check_timeout(void *arg) {
-    struct connection *conn = arg;
-    note_delivery(conn);
-    int64_t left = time_limit(conn) - (clock_now() - conn->last_progress);
-    connection_fn on_idle = conn->table->protocol->on_idle;
-    if (left > 0) {
-        if (!set_timer(conn, left))
-            connection_fail(conn, "start a timer");
-    } else if (on_idle == NULL || conn->state != CONNECTION_CONNECTED) {
-        log_debug("%s: timed out", connection_name(conn).text);
-        connection_force_close(conn);
-    } else if (!connection_start_idle_timeout(conn)) {
-        connection_fail(conn, "start a timer");
-    } else {
-        on_idle(conn);
-    }
-}
-
-static bool start_timer(struct connection *conn) {
-    conn->timer.callback = check_timeout;
-    conn->timer.arg = conn;
-    conn->last_progress = clock_now();
-    return set_timer(conn, time_limit(conn));
-}
-
-bool connection_start_idle_timeout(struct connection *conn) {
-    return time_limit(conn) > 0 ? start_timer(conn) : true;
-}
-
-bool connection_start_linger(struct connection *conn) {
-    conn->lingering = true;
-    note_delivery(conn);
-    return start_timer(conn);
-}
-
-/* ---- The server's stop ---- */
-
-/* Whether the output has left both our buffer and the kernel's. The kernel counts a FIN as a byte,
- * but that is none of the reply. */
-static bool is_delivered(const struct connection *conn) {
-    size_t fin = conn->output_ended ? 1 : 0;
+bool connection_is_delivered(const struct connection *conn) {
+    size_t fin = conn->output_state == OUTPUT_SHUT ? 1 : 0; /* the kernel counts it as a byte */
     return conn->unsent == 0 && socket_unacknowledged(conn->channel.fd) <= fin;
 }
 
-static void tell_of_stop(void *arg) {
-    struct connection *conn = arg;
+static bool is_lingering(const struct connection *conn) {
+    return conn->state == CONNECTION_DISCONNECTING && conn->table->options->linger > 0;
+}
+
+/* How long the connection may go without progress; 0 is for ever. */
+static int64_t time_limit(const struct connection *conn) {
+    return is_lingering(conn) ? conn->table->options->linger : conn->table->options->idle_timeout;
+}
+
+/* Moving the timer for every read and write would work the heap hard. This only notes the time, and
+ * the timer looks at the note when it fires. */
+void connection_note_progress(struct connection *conn) {
+    if (conn->timeout != NULL)
+        conn->timeout->last_progress = clock_now();
+}
+
+/* A peer that takes none of its last reply must not be able to stay for ever by talking. */
+static bool input_is_progress(const struct connection *conn) {
     if (conn->state == CONNECTION_CONNECTED)
-        conn->table->protocol->on_stop(conn);
+        return true;
+    return !is_lingering(conn) && connection_is_delivered(conn);
 }
 
-/* Queues on_stop, once, for a CONNECTED connection whose protocol has it, and leaves the ending to
- * that. Any other is shut down, and closed if all its output is delivered. */
-static void drain(struct connection *conn) {
-    if (conn->table->protocol->on_stop == NULL || conn->state != CONNECTION_CONNECTED) {
-        connection_shutdown(conn); /* first, so that no other thread can add to the output */
-        if (!is_closed(conn) && is_delivered(conn))
-            connection_force_close(conn);
-    } else if (!conn->told_of_stop) {
-        connection_queue_read(conn); /* a request that has reached us is under way too */
-        conn->told_of_stop = connection_queue(conn, tell_of_stop, conn);
-    }
+void connection_note_input(struct connection *conn) {
+    if (conn->timeout != NULL && input_is_progress(conn))
+        connection_note_progress(conn);
 }
 
-void connection_table_drain(struct connection_table *table) {
-    struct connection *next;
-    for (struct connection *conn = LIST_FIRST(&table->connections); conn != NULL; conn = next) {
-        next = LIST_NEXT(conn, link); /* first, since closing takes conn off the list */
-        drain(conn);
+/* Whether the next move is the loop's, which may have been held up. */
+static bool loop_is_behind(const struct connection *conn) {
+    if (conn->input_state == INPUT_RESUMED || (conn->wrote && conn->unsent == 0))
+        return true;
+    return wants_input(conn) && input_is_progress(conn) && socket_is_readable(conn->channel.fd);
+}
+
+static int64_t time_left(const struct connection *conn) {
+    return time_limit(conn) - (clock_now() - conn->timeout->last_progress);
+}
+
+/* Returns whether the connection has gone without progress for its whole limit. */
+static bool is_overdue(struct connection *conn) {
+    if (conn->unsent > 0) {
+        connection_flush(conn); /* the kernel reports room only when there is plenty */
+        connection_mark_dirty(conn);
     }
+    size_t unacknowledged = socket_unacknowledged(conn->channel.fd);
+    if (unacknowledged != conn->timeout->unacknowledged)
+        connection_note_progress(conn);
+    conn->timeout->unacknowledged = unacknowledged;
+    return time_left(conn) <= 0;
+}
+
+static void check_timeout(void *arg) {
+    struct connection *conn = arg;
+    if (!is_overdue(conn)) {
+        connection_set_timer(conn);
+        return;
+    }
+    bool delivered = connection_is_delivered(conn);
+    if (loop_is_behind(conn)) {
+        connection_note_progress(conn);
+    } else if (conn->protocol->on_idle != NULL && conn->state == CONNECTION_CONNECTED) {
+        connection_note_progress(conn);
+        conn->protocol->on_idle(conn);
+    } else if (delivered && conn->input_state == INPUT_PAUSED) {
+        connection_note_progress(conn); /* the peer is waiting for us */
+    } else {
+        log_debug("%s: timed out", connection_name(conn).text);
+        if (!delivered || connection_is_busy(conn))
+            connection_set_error(conn, ETIME);
+        connection_close(conn, ETIME);
+    }
+    connection_set_timer(conn);
+}
+
+void connection_set_timer(struct connection *conn) {
+    if (is_closed(conn) || time_limit(conn) == 0)
+        return;
+    if (conn->timeout == NULL) {
+        conn->timeout = malloc(sizeof *conn->timeout);
+        if (conn->timeout == NULL) {
+            connection_fail(conn, errno);
+            return;
+        }
+        *conn->timeout = (struct timeout){.timer = {.callback = check_timeout, .arg = conn},
+                                          .last_progress = clock_now()};
+    }
+    /* A check cannot tell when the kernel's bytes last moved, only that they have: check often. */
+    int64_t delay = time_left(conn);
+    bool draining = conn->timeout->unacknowledged > 0 || conn->state == CONNECTION_DISCONNECTING;
+    if (draining && delay > time_limit(conn) / CHECKS_PER_LIMIT)
+        delay = time_limit(conn) / CHECKS_PER_LIMIT;
+    if (!event_loop_run_after(conn->channel.loop, &conn->timeout->timer, delay))
+        connection_fail(conn, errno);
+}
+
+void connection_free_timeout(struct connection *conn) {
+    if (conn->timeout != NULL)
+        event_loop_cancel(conn->channel.loop, &conn->timeout->timer);
+    free(conn->timeout);
+    conn->timeout = NULL;
 }

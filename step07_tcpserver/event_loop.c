@@ -83,26 +83,20 @@ void event_loop_cancel(struct event_loop *loop, struct timer *timer) {
     timer_queue_cancel(&loop->timers, timer);
 }
 
-bool task_list_push(struct task_list *list, task_fn task, void *arg) {
-    if (list->count == list->capacity) {
-        struct task *tasks =
-            array_grow(list->tasks, &list->capacity, list->count + 1, sizeof *tasks);
-        if (tasks == NULL)
-            return false;
-        list->tasks = tasks;
-    }
-    list->tasks[list->count] = (struct task){task, arg};
-    list->count++;
-    return true;
-}
-
 /* Adds a task to the queue, unless the loop has stopped. Call it with the lock held. */
 static bool push_task(struct event_loop *loop, task_fn task, void *arg) {
     if (loop->stopped) {
         errno = ESHUTDOWN;
         return false;
     }
-    return task_list_push(&loop->queued, task, arg);
+    struct task_list *list = &loop->queued;
+    struct task *tasks = array_grow(list->tasks, &list->capacity, list->count + 1, sizeof *tasks);
+    if (tasks == NULL)
+        return false;
+    list->tasks = tasks;
+    tasks[list->count] = (struct task){task, arg};
+    list->count++;
+    return true;
 }
 
 bool event_loop_queue(struct event_loop *loop, task_fn task, void *arg) {
@@ -128,11 +122,9 @@ void event_loop_defer(struct event_loop *loop, struct deferred *node, task_fn ta
     loop->deferred = node;
 }
 
-void event_loop_before_wait(struct event_loop *loop, struct deferred *node, task_fn task,
-                            void *arg) {
+bool event_loop_is_stopped(const struct event_loop *loop) {
     assert(event_loop_in_thread(loop));
-    *node = (struct deferred){.task = {task, arg}, .next = loop->before_wait};
-    loop->before_wait = node;
+    return loop->stopped;
 }
 
 void event_loop_quit(struct event_loop *loop) {
@@ -154,7 +146,7 @@ void event_loop_call(struct event_loop *loop, const char *kind, task_fn callback
 /* How long the next wait may last, in milliseconds: not at all while there is work to do. */
 static int wait_ms(struct event_loop *loop) {
     pthread_mutex_lock(&loop->lock);
-    bool busy = loop->queued.count > 0 || loop->deferred != NULL || loop->before_wait != NULL;
+    bool busy = loop->queued.count > 0 || loop->deferred != NULL;
     pthread_mutex_unlock(&loop->lock);
     return busy ? 0 : timer_queue_wait_ms(&loop->timers, clock_now());
 }
@@ -201,17 +193,6 @@ static void run_tasks(struct event_loop *loop) {
     }
 }
 
-/* Runs what has asked to be run before the wait. Whatever that adds is left for the next turn. */
-static void run_before_wait(struct event_loop *loop) {
-    struct deferred *node = loop->before_wait;
-    loop->before_wait = NULL;
-    while (node != NULL) {
-        struct task task = node->task;
-        node = node->next; /* first, since the task may lend the node again */
-        event_loop_call(loop, "end-of-turn", task.run, task.arg);
-    }
-}
-
 /* Refuses new tasks, runs the old ones, and has every owner close its descriptor. It goes round
  * until closing has left nothing deferred. Leaves errno as it was. */
 static void stop(struct event_loop *loop) {
@@ -222,7 +203,6 @@ static void stop(struct event_loop *loop) {
     loop->callback_start = clock_now();
     do {
         run_tasks(loop);
-        run_before_wait(loop);
         const struct channel *channel;
         for (int fd = 0; (channel = poller_find_from(&loop->poller, fd)) != NULL; fd++) {
             fd = channel->fd;
@@ -239,7 +219,6 @@ bool event_loop_run(struct event_loop *loop) {
     while (!loop->quit && run_events(loop)) {
         run_timers(loop, loop->poll_time);
         run_tasks(loop);
-        run_before_wait(loop);
     }
     bool asked_to_quit = loop->quit;
     stop(loop);

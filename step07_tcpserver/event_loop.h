@@ -1,11 +1,10 @@
-/* The event loop. It goes round in turns, and each turn does the same six things:
+/* The event loop. It goes round in turns, and each turn does the same five things:
  *
  *     1. wait, until a descriptor is ready or the next timer is due
  *     2. call the handlers of the descriptors that are ready
  *     3. run the timers that are due
  *     4. run the tasks that have been queued
  *     5. run what was deferred, which is where closed things are freed
- *     6. run what has to be done before the next wait, which is where gathered output is written
  *
  * Its arrays grow with the load and keep their largest size, so a steady load allocates nothing.
  *
@@ -50,7 +49,6 @@ struct event_loop {
     pid_t owner;           /* the tid of the loop's thread */
     struct channel wakeup; /* an eventfd, by which another thread ends the wait */
     int64_t callback_start;
-    struct deferred *before_wait;
 };
 
 /* Prepares a loop that waits by means of &poller_epoll or &poller_poll. It must not be moved
@@ -70,6 +68,9 @@ bool event_loop_run(struct event_loop *loop);
 /* Makes event_loop_run return after the current turn, or at once if it has not begun. Any thread
  * may call this. */
 void event_loop_quit(struct event_loop *loop);
+
+/* Whether the loop has stopped. An on_close handler can tell by this why it is called. */
+bool event_loop_is_stopped(const struct event_loop *loop);
 
 /* Runs the timer's callback after delay nanoseconds, never sooner, and then at the timer's interval
  * if it has one. A timer that is already waiting is moved. One that a timer's callback starts runs
@@ -92,11 +93,6 @@ bool event_loop_queue(struct event_loop *loop, task_fn task, void *arg);
  * which is usually a field of the thing to be freed. */
 void event_loop_defer(struct event_loop *loop, struct deferred *node, task_fn task, void *arg);
 
-/* Runs task(arg) as the last thing in this turn; or in the next, which then does not wait, if such
- * a task asks for it. The caller lends the node, as for event_loop_defer. */
-void event_loop_before_wait(struct event_loop *loop, struct deferred *node, task_fn task,
-                            void *arg);
-
 /* On the loop's own thread, calls task(arg) at once and returns true. On any other, it is
  * event_loop_queue. Any thread may call this. */
 bool event_loop_run_in_loop(struct event_loop *loop, task_fn task, void *arg);
@@ -116,8 +112,5 @@ void event_loop_call(struct event_loop *loop, const char *kind, task_fn callback
 /* The way from a channel to the poller. Call channel_set_events and channel_close instead. */
 bool event_loop_update_channel(struct event_loop *loop, struct channel *channel, unsigned events);
 void event_loop_remove_channel(struct event_loop *loop, struct channel *channel);
-
-/* Adds a task to the end of a list. Returns false without memory. */
-bool task_list_push(struct task_list *list, task_fn task, void *arg);
 
 #endif

@@ -24,23 +24,19 @@ struct options {
     size_t threads;                  /* I/O threads; with 0, the main loop serves */
     enum accept_mode accept;         /* which loops take clients off the listener */
     size_t high_water_mark;          /* bytes of waiting output at which the protocol is warned */
+    int64_t stop_limit;              /* nanoseconds that a stop waits for the connections: 2 s */
 
-    /* These have no flag. A connection that passes one is closed; for the first two, with a
-     * warning. */
-    size_t max_overrun; /* bytes of waiting output beyond the mark: 64 MiB */
-    size_t max_input;   /* bytes of input that the protocol leaves unconsumed: 16 MiB */
-    int64_t linger;     /* nanoseconds for the peer to finish after we have: 5 s */
-
-    int64_t stop_limit; /* nanoseconds that a stop waits for the connections; 0 means 2 s */
-    bool gather_writes; /* a connection's sends of one turn leave in one write; it has no flag */
+    /* These have no flag. */
+    size_t max_overrun; /* bytes of waiting output beyond the mark, before a reset: 64 MiB */
+    size_t max_input;   /* bytes of input left unconsumed, before a reset: 16 MiB */
+    int64_t
+        linger; /* nanoseconds after a shutdown in which the peer takes no byte; 0 for no limit */
+    bool gather_writes; /* a connection's sends of one turn leave in one write */
 };
 
 struct options options_default(void);
 
-/* The stop_limit that is in force: the default, if the field is 0. */
-int64_t options_stop_limit(const struct options *options);
-
-/* Returns why these settings cannot work together, or NULL if they can. */
+/* Returns why these settings cannot work, naming the fields or the flags, or NULL if they can. */
 const char *options_conflict(const struct options *options);
 
 #endif

@@ -1,5 +1,9 @@
 /* A protocol is what a server does with its connections: a table of callbacks. Each may be NULL.
- * All of them run on the connection's own loop, one at a time, and must not block. */
+ * All of them run on the connection's own loop, one at a time, and must not block.
+ *
+ * Two of the defaults wait for a reply that is under way. One is under way while output waits, or
+ * on_write_complete is due; while reading is paused, or a resume has input to offer; while a task
+ * from connection_queue has not run; and while anyone has a reference (see connection_hold). */
 #ifndef ONELOOP_PROTOCOL_H
 #define ONELOOP_PROTOCOL_H
 
@@ -21,32 +25,34 @@ struct protocol {
     void (*on_message)(struct connection *conn, struct buffer *input, int64_t received);
 
     /* The peer will send no more, but can still receive. The connection stays open until it is shut
-     * down or closed. This comes after our own shutdown too. Unset, this is connection_shutdown:
-     * the output drains, and it closes. */
+     * down or closed. This comes after our own shutdown too, but not for a stream that a reset has
+     * cut. Unset, the connection is shut down as soon as no reply is under way. */
     connection_fn on_end_of_input;
 
-    /* The kernel has taken all the output, whether at once or after a wait. */
+    /* These two come at the end of a turn, or of the next, and say what the output buffer shows
+     * then. So a turn brings one of them at most, and a closed connection gets neither.
+     *
+     * Write-complete: there has been a send, and the kernel has now taken all the output. */
     connection_fn on_write_complete;
-
-    /* The waiting output has gone from below the mark to the mark or above. This only warns: pause
-     * the source of the output, or close. It and on_write_complete are queued, once for each event
-     * and in their order, so things may have moved on by the time of the call. They are dropped if
-     * the connection closes first. */
+    /* The socket has refused high_water_mark bytes or more. This comes again only after the output
+     * has been below the mark. It only warns: pause the source of the output, or close. */
     connection_fn on_high_water_mark;
 
-    /* No byte has come, or been seen to leave, for idle_timeout. The connection stays open unless
-     * this ends it, and the call is repeated after each further idle_timeout. Unset, or once the
-     * connection is ending, an idle connection is closed. */
+    /* No byte has moved for idle_timeout. The connection stays open unless this ends it, and the
+     * call is repeated after each further idle_timeout. Unset, or once the connection is ending, an
+     * idle connection is closed; but not a paused one whose peer has all its output, since that
+     * peer is waiting for us. */
     connection_fn on_idle;
 
-    /* The last callback, exactly once for each on_connection, whatever ended the connection: the
-     * place to free conn->data. It is deferred, so it never runs inside another callback. */
-    connection_fn on_close;
-
-    /* The server is stopping. This comes once, and not to a connection that is ending already.
-     * Finish what is under way, and then call connection_shutdown: the connection lives until then,
-     * or until options.stop_limit has passed. Unset, the connection is shut down at once. */
+    /* The server is stopping. This comes once, after the input that has arrived, and not to a
+     * connection that is ending already. Finish what is under way, and then call
+     * connection_shutdown, within options.stop_limit. Unset, the connection is shut down as soon as
+     * no reply is under way and no input waits to be read. */
     connection_fn on_stop;
+
+    /* The last callback, exactly once for each on_connection: the place to free conn->data, and to
+     * ask connection_close_reason. It is deferred, so it never runs inside another callback. */
+    connection_fn on_close;
 };
 
 #endif

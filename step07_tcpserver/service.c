@@ -47,6 +47,11 @@ int service_run(struct tcp_server *server) {
     struct service service = {.server = server};
     if (!process_prepare())
         return 1;
+    const char *conflict = options_conflict(&server->options);
+    if (conflict != NULL) {
+        log_error("%s", conflict);
+        return 1;
+    }
     signals_catch();
     if (!event_loop_init(&service.loop, server->options.poller)) {
         log_error("cannot make an event loop: %s", strerror(errno));

@@ -2,6 +2,7 @@
 #ifndef ONELOOP_SERVICE_H
 #define ONELOOP_SERVICE_H
 
+#include "command_line.h"
 #include "tcp_server.h"
 
 /* Makes a base loop, starts the server, prints "listening on ADDRESS", and runs. SIGUSR1 logs the

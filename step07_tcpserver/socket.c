@@ -1,6 +1,7 @@
 #include "socket.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <linux/sockios.h>
 #include <netinet/tcp.h>
 #include <poll.h>
@@ -81,6 +82,21 @@ int socket_accept(int listener, struct address *peer) {
             return -1;
     }
     return -1;
+}
+
+bool socket_prepare(int fd, struct address *peer) {
+    if (fcntl(fd, F_SETFL, O_NONBLOCK) < 0)
+        return false;
+    if (!set_options(fd))
+        return false;
+    socklen_t size = sizeof *peer;
+    return getpeername(fd, &peer->any, &size) == 0;
+}
+
+int socket_error(int fd) {
+    int error;
+    socklen_t size = sizeof error;
+    return getsockopt(fd, SOL_SOCKET, SO_ERROR, &error, &size) == 0 ? error : errno;
 }
 
 bool socket_is_readable(int fd) {

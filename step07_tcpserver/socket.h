@@ -27,6 +27,15 @@ int socket_listen(const char *host, uint16_t port, bool reuse_port, struct addre
  * the last: an error that lasts, as under a security policy, is no client's. */
 int socket_accept(int listener, struct address *peer);
 
+/* Makes a socket that the program has connected like one from socket_accept: non-blocking, with
+ * TCP_NODELAY and keep-alive. Stores its peer's address. Returns false, with errno set, on failure.
+ */
+bool socket_prepare(int fd, struct address *peer);
+
+/* The error that waits on the socket (SO_ERROR), or 0. Ask once only: the kernel then forgets it.
+ */
+int socket_error(int fd);
+
 /* Whether a client, or input, is waiting at this moment. It never waits, and gives false if it
  * cannot tell, or if fd is -1. */
 bool socket_is_readable(int fd);

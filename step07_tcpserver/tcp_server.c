@@ -2,125 +2,88 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <unistd.h>
 
-/* Opens a connection in the table of the loop that the client has been given to. */
-static void serve(void *arg, int fd, const struct address *peer) {
+#include "connection_internal.h"
+#include "log.h"
+#include "socket.h"
+
+/* Gives a loop its table. The pool starts its loops one after the other, so this needs no lock. */
+static bool init_loop(struct event_loop *loop, void *arg) {
     struct tcp_server *server = arg;
-    connection_open(&server->tables[loop_pool_index(&server->pool)], fd, peer);
+    server->tables[server->table_count] = (struct connection_table){
+        .loop = loop, .options = &server->options, .context = server->context};
+    server->table_count++;
+    return server->init == NULL || server->init(loop, server->context);
 }
 
-/* Gives each loop of the pool its table. */
-static bool make_tables(struct tcp_server *server) {
-    server->tables = calloc(server->pool.loop_count, sizeof *server->tables);
-    if (server->tables == NULL)
-        return false;
-    for (size_t i = 0; i < server->pool.loop_count; i++)
-        server->tables[i] = (struct connection_table){.loop = server->pool.loops[i],
-                                                      .options = &server->options,
-                                                      .protocol = server->protocol,
-                                                      .context = server->context};
-    return true;
+/* The calling thread must be one of the server's loops. */
+static struct connection_table *current_table(const struct tcp_server *server) {
+    struct connection_table *table = server->tables;
+    while (table->loop != event_loop_current())
+        table++;
+    return table;
 }
 
-/* Starts the pool, makes the tables and starts the acceptors. Returns false at the first failure.
- */
-static bool start_parts(struct tcp_server *server) {
-    if (!loop_pool_start(&server->pool, server->base))
-        return false;
-    if (!make_tables(server))
-        return false;
-    return acceptor_group_start(&server->acceptors, server->base, &server->options);
+static void serve(void *arg, int fd, const struct address *peer) {
+    const struct tcp_server *server = arg;
+    connection_open(current_table(server), fd, peer, server->protocol, NULL);
+}
+
+struct connection *tcp_server_adopt(struct tcp_server *server, int fd,
+                                    const struct protocol *protocol, void *data) {
+    struct connection_table *table = current_table(server);
+    struct address peer;
+    if (table->drained || event_loop_is_stopped(table->loop))
+        errno = ESHUTDOWN;
+    else if (socket_prepare(fd, &peer))
+        return connection_open(table, fd, &peer, protocol, data);
+    int error = errno;
+    close(fd);
+    errno = error;
+    return NULL;
 }
 
 bool tcp_server_start(struct tcp_server *server, struct event_loop *base) {
     if (server->tables != NULL)
         return true;
-    if (server->protocol == NULL || options_conflict(&server->options) != NULL) {
+    const char *mistake = options_conflict(&server->options);
+    if (server->protocol == NULL || mistake != NULL) {
+        log_error("%s", mistake != NULL ? mistake : "the server has no protocol");
         errno = EINVAL;
         return false;
     }
+    size_t threads = server->options.threads;
+    server->tables = calloc(threads > 0 ? threads : 1, sizeof *server->tables);
+    if (server->tables == NULL)
+        return false;
     server->base = base;
-    server->pool = (struct loop_pool){.name = "io",
-                                      .thread_count = server->options.threads,
-                                      .init = server->init,
-                                      .arg = server->context};
+    server->pool =
+        (struct loop_pool){.name = "io", .thread_count = threads, .init = init_loop, .arg = server};
     server->acceptors =
         (struct acceptor_group){.pool = &server->pool, .serve = serve, .arg = server};
-    if (start_parts(server))
-        return true;
-    int error = errno;
-    tcp_server_destroy(server);
-    errno = error;
-    return false;
-}
-
-/* ---- Stopping ---- */
-
-/* On the table's loop. The tasks that close the listener and hand over the last clients were queued
- * ahead of this one, so a table that is drained stays so. */
-static void drain(void *arg) {
-    struct connection_table *table = arg;
-    connection_table_drain(table);
-    table->drained = table->unfinished == 0;
-}
-
-/* The same, when the time is up. */
-static void close_all(void *arg) {
-    struct connection_table *table = arg;
-    while (!LIST_EMPTY(&table->connections))
-        connection_force_close(LIST_FIRST(&table->connections));
-    drain(table);
-}
-
-/* Has each loop run step(table), and returns whether all the tables are drained by now. A loop that
- * has stopped closes its connections by itself. */
-static bool drain_tables(struct tcp_server *server, task_fn step) {
-    bool all_drained = true;
-    for (size_t i = 0; i < server->pool.loop_count; i++) {
-        struct connection_table *table = &server->tables[i];
-        bool asked = event_loop_run_in_loop(table->loop, step, table);
-        bool loop_stopped = !asked && errno == ESHUTDOWN;
-        if (!table->drained && !loop_stopped)
-            all_drained = false;
+    bool started = loop_pool_start(&server->pool, base);
+    if (started)
+        started = acceptor_group_start(&server->acceptors, base, &server->options);
+    if (!started) {
+        int error = errno;
+        tcp_server_destroy(server);
+        errno = error;
     }
-    return all_drained;
-}
-
-/* Runs every few milliseconds during a stop, since no event says that a peer has acknowledged its
- * bytes. It drains the tables, or past the deadline closes what is left. */
-static void continue_stop(void *arg) {
-    struct tcp_server *server = arg;
-    bool late = clock_now() >= server->stop_deadline;
-    bool drained = drain_tables(server, late ? close_all : drain);
-    if (server->on_stopped == NULL) {
-        if (drained || late)
-            event_loop_quit(server->base);
-    } else if (drained) {
-        event_loop_cancel(server->base, &server->stop_timer);
-        server->on_stopped(server);
-    }
-}
-
-void tcp_server_stop(struct tcp_server *server) {
-    if (server->tables == NULL || server->stop_deadline != 0)
-        return;
-    acceptor_group_stop(&server->acceptors);
-    server->stop_deadline = clock_add(clock_now(), options_stop_limit(&server->options));
-    server->stop_timer = (struct timer){
-        .callback = continue_stop, .arg = server, .interval = 10 * CLOCK_MILLISECOND};
-    if (!event_loop_run_after(server->base, &server->stop_timer, 0))
-        event_loop_quit(server->base);
+    return started;
 }
 
 void tcp_server_destroy(struct tcp_server *server) {
     if (server->stop_deadline != 0)
         event_loop_cancel(server->base, &server->stop_timer);
-    size_t table_count = server->tables != NULL ? server->pool.loop_count : 0;
     loop_pool_stop(&server->pool); /* first: the threads use everything else */
     acceptor_group_free(&server->acceptors);
-    for (size_t i = 0; i < table_count; i++)
-        connection_table_free(&server->tables[i]);
+    for (size_t i = 0; i < server->table_count; i++) {
+        buffer_free(&server->tables[i].scratch);
+        free_list_clear(&server->tables[i].free_list);
+    }
     free(server->tables);
     server->tables = NULL;
+    server->table_count = 0;
     server->stop_deadline = 0;
 }

@@ -19,7 +19,7 @@ struct member {
 };
 
 /* A member leaves the list in on_close, under the lock. So whoever has the lock may use every
- * connection in the list, without a hold. */
+ * connection in the list, without a reference. */
 struct room {
     pthread_mutex_t lock;
     LIST_HEAD(member_list, member) members;
@@ -27,11 +27,10 @@ struct room {
 
 static void drop(struct connection *conn, const char *cause) {
     log_warn("%s: dropped: %s", connection_name(conn).text, cause);
-    connection_force_close(conn);
+    connection_abort(conn);
 }
 
-/* Echo pauses the source of the output. Here that would let one slow reader silence the room. This
- * looks for itself, since by the time of a report the socket may have taken the bytes. */
+/* Echo pauses the source of the output. Here that would let one slow reader silence the room. */
 static void drop_if_behind(struct connection *conn) {
     if (conn->state == CONNECTION_CONNECTED && connection_is_backed_up(conn))
         drop(conn, "too far behind");

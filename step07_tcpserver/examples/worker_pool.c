@@ -34,7 +34,7 @@ static struct job *take_job(struct worker_pool *pool) {
     return job;
 }
 
-/* On the loop. It needs no hold: what connection_queue has taken runs before on_close. */
+/* On the loop. It needs no reference: what connection_queue has taken runs before on_close. */
 static void finish_job(void *arg) {
     struct job *job = arg;
     if (job->conn->state != CONNECTION_DISCONNECTED)
@@ -48,7 +48,7 @@ static void run_worker(void *arg) {
         if (conn->state != CONNECTION_DISCONNECTED)
             job->work(job);
         if (!connection_queue(conn, finish_job, job)) {
-            connection_force_close(conn); /* if it is still open, it would wait for ever */
+            connection_abort(conn); /* if it is still open, its reply is lost */
             free(job);
         }
         connection_release(conn);

@@ -4,7 +4,8 @@
  *     loop:    submit . . . . . . (serves the others) . . . . . . done
  *     worker:         \--> queue --> work --> connection_queue --/
  *
- * The pool holds the connection meanwhile, so the client may leave at any moment. */
+ * The pool has a reference to the connection meanwhile. So the client may leave at any moment, and
+ * the end of its input, or a stop, waits for the job. */
 #ifndef EXAMPLES_WORKER_POOL_H
 #define EXAMPLES_WORKER_POOL_H
 

@@ -40,5 +40,7 @@ int main(int argc, char **argv) {
     int status;
     if (!options_parse(&service.server.options, argc, argv, &status))
         return status;
+    /* A client that has its last reply gains nothing by talking on. */
+    service.server.options.linger = service.server.options.idle_timeout;
     return run(&service);
 }

@@ -9,7 +9,7 @@
 
 static void run_out_of_memory(struct connection *conn) {
     log_warn("%s: out of memory", connection_name(conn).text);
-    connection_force_close(conn);
+    connection_abort(conn);
 }
 
 static bool is_last_reply(const struct http_session *session) {
@@ -89,10 +89,27 @@ static void time_out(void *session) {
     give_up(session, (struct http_error){408, "The rest of the request did not come in time.\n"});
 }
 
+static void refuse_late_head(void *arg) {
+    struct http_session *session = arg;
+    if (session->head == HTTP_HEAD_LATE)
+        time_out(session);
+}
+
+/* If the loop has been held up, the rest of the head may be waiting in the kernel. A resume reads
+ * it from a task, and the verdict is queued behind that. */
+static void end_head_time(void *arg) {
+    struct http_session *session = arg;
+    session->head = HTTP_HEAD_LATE;
+    connection_pause_reading(session->conn);
+    connection_resume_reading(session->conn);
+    if (!connection_queue(session->conn, refuse_late_head, session))
+        time_out(session);
+}
+
 static void stop_timing_head(struct http_session *session) {
-    if (session->timing_head)
+    if (session->head == HTTP_HEAD_TIMED)
         event_loop_cancel(connection_loop(session->conn), &session->head_timer);
-    session->timing_head = false;
+    session->head = HTTP_HEAD_UNTIMED;
 }
 
 /* Each byte puts the idle timeout off, so a head that trickles could hold its connection for ever.
@@ -102,10 +119,9 @@ static void time_head(struct http_session *session) {
     int64_t limit = connection_options(conn)->idle_timeout;
     if (session->phase != HTTP_READING || !http_parser_is_in_head(&session->parser)) {
         stop_timing_head(session);
-    } else if (limit > 0 && !session->timing_head) {
-        session->timing_head =
-            event_loop_run_after(connection_loop(conn), &session->head_timer, limit);
-        if (!session->timing_head)
+    } else if (limit > 0 && session->head == HTTP_HEAD_UNTIMED) {
+        session->head = HTTP_HEAD_TIMED;
+        if (!event_loop_run_after(connection_loop(conn), &session->head_timer, limit))
             run_out_of_memory(conn);
     }
 }
@@ -116,11 +132,9 @@ void http_proceed(struct http_session *session) {
         session->phase = HTTP_CLOSING;
     time_head(session);
 
-    /* A closing session reads on. Input left unread would turn the close into a reset, and the
-     * client might never see why it was refused. */
     if (session->phase == HTTP_CLOSING)
         connection_shutdown(session->conn);
-    if (session->phase == HTTP_READING || session->phase == HTTP_CLOSING)
+    else if (session->phase == HTTP_READING)
         connection_resume_reading(session->conn);
     else
         connection_pause_reading(session->conn);
@@ -137,7 +151,7 @@ static void on_connection(struct connection *conn) {
     }
     *session = (struct http_session){.conn = conn, .service = service};
     session->loop = &service->loops[loop_pool_index(&service->server.pool)];
-    session->head_timer = (struct timer){.callback = time_out, .arg = session};
+    session->head_timer = (struct timer){.callback = end_head_time, .arg = session};
     conn->data = session;
 }
 
@@ -178,12 +192,10 @@ static void on_message(struct connection *conn, struct buffer *input, int64_t re
     http_proceed(session);
 }
 
-/* This is queued, so however fast a client takes a stream, the others get a turn between pieces. */
+/* This comes once a turn, so however fast a client takes a stream, the others are served too. */
 static void on_write_complete(struct connection *conn) {
     struct http_session *session = conn->data;
     if (session->phase != HTTP_STREAMING && session->phase != HTTP_DRAINING)
-        return;
-    if (connection_output_length(conn) > 0) /* the report is for an earlier write */
         return;
     if (session->phase == HTTP_STREAMING)
         stream_piece(session);
@@ -199,7 +211,7 @@ static void on_end_of_input(struct connection *conn) {
 static void on_idle(struct connection *conn) {
     struct http_session *session = conn->data;
     if (connection_output_length(conn) > 0) /* it does not read, so it cannot be told */
-        connection_force_close(conn);
+        connection_abort(conn);
     else if (session->phase == HTTP_READING) /* in any other phase, the client waits for us */
         time_out(session);
 }

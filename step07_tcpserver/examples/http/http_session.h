@@ -34,7 +34,7 @@ struct http_session {
     http_piece_fn write_piece;
     uint64_t streamed, stream_length;
     struct timer head_timer;
-    bool timing_head;
+    enum { HTTP_HEAD_UNTIMED, HTTP_HEAD_TIMED, HTTP_HEAD_LATE } head;
     bool stopping; /* the server is, so the request under way is the last */
 };
 
