@@ -1,5 +1,10 @@
 /* An echo server that serves one client at a time: accept, echo until the client has finished,
- * close, and accept again. Every call blocks until it can do its work. */
+ * close, and accept again. Every call blocks until it can do its work.
+ *
+ * It takes the flags of command_line.h, and prints "listening on ADDRESS" once it can take clients.
+ * A failure to start is logged, and gives status 1; SIGINT and SIGTERM give status 0. When accept
+ * fails, it warns once, "cannot accept: CAUSE", and keeps trying without spinning.
+ * docs/specification.md, in the course, has the details. */
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
@@ -7,8 +12,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "command_line.h"
 #include "log.h"
-#include "options.h"
 #include "process.h"
 #include "socket.h"
 
@@ -31,9 +36,6 @@ static void echo(int fd, const char *name) {
     log_debug("%s: %s", name, count == 0 ? "end of input" : strerror(errno));
 }
 
-/* Serves one client after another, for ever, and logs each at the DEBUG level. When accept fails,
- * for want of descriptors, memory or permission, it warns once and keeps trying, with a pause so as
- * not to spin. */
 static _Noreturn void run(int listener) {
     bool warned = false;
     for (;;) {
@@ -43,6 +45,7 @@ static _Noreturn void run(int listener) {
             if (!warned)
                 log_warn("cannot accept: %s; new clients have to wait", strerror(errno));
             warned = true;
+            /* The cause may last, and trying again at once would spin. */
             nanosleep(&(struct timespec){.tv_nsec = 100 * 1000 * 1000}, NULL);
             continue;
         }

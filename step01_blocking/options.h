@@ -1,17 +1,16 @@
-/* The server's settings. Whoever has them can also have options_parse fill them in. */
+/* The server's settings. command_line.h fills them in from the flags. */
 #ifndef ONELOOP_OPTIONS_H
 #define ONELOOP_OPTIONS_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "command_line.h"
-
 struct options {
     const char *host; /* a numeric address */
     uint16_t port;    /* 0 takes a free port */
 };
 
+/* The settings with no flag given; --help shows them. */
 struct options options_default(void);
 
 #endif

@@ -10,7 +10,7 @@ static bool set_option(int fd, int level, int option, int value) {
     return setsockopt(fd, level, option, &value, sizeof value) == 0;
 }
 
-/* Sets the options that socket_listen promises. Accepted sockets inherit them from the listener. */
+/* Accepted sockets inherit these from the listener. */
 static bool set_options(int fd) {
     static const struct {
         int level, option, value;
@@ -28,7 +28,6 @@ static bool set_options(int fd) {
     return true;
 }
 
-/* Makes fd listen on *address, and stores there the address that it got. */
 static bool start_listening(int fd, struct address *address) {
     socklen_t size = sizeof *address;
     if (!set_options(fd))

@@ -1,5 +1,5 @@
 /* TCP's system calls, with their traps taken care of. A function that fails returns -1 and sets
- * errno. A call that a signal interrupts (EINTR) is made again. */
+ * errno. A call that a signal interrupts (EINTR) is made again. Every socket is close-on-exec. */
 #ifndef ONELOOP_SOCKET_H
 #define ONELOOP_SOCKET_H
 
@@ -13,8 +13,8 @@ enum { SOCKET_ACCEPT_TRIES = 16 };
  * 0 takes any free port. The caller closes it. It has SO_REUSEADDR and the longest backlog, and the
  * clients accepted from it have TCP_NODELAY.
  *
- * The clients also have TCP keep-alive, for a peer that vanishes without a word. After 60 s of
- * silence the kernel probes 6 times, 10 s apart, so the connection fails in two minutes. With bytes
+ * The clients also have TCP keep-alive, for a peer that vanishes without a word. A silent
+ * connection to it fails within three minutes. With bytes
  * on their way to that peer, it fails when the kernel stops resending, after about 15 minutes. */
 int socket_listen(const char *host, uint16_t port, struct address *bound);
 

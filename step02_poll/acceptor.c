@@ -6,7 +6,6 @@
 #include "log.h"
 #include "socket.h"
 
-/* Stops watching the listener for a while, after accept has failed with errno. */
 static void pause_accepting(struct acceptor *acceptor) {
     if (!acceptor->warned)
         log_warn("cannot accept: %s; new clients have to wait", strerror(errno));

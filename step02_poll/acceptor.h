@@ -2,7 +2,8 @@
  *
  * When accept fails for want of descriptors, memory or permission, the client stays in the queue
  * and the listener stays readable, so trying again at once would spin. The acceptor pauses instead.
- * It warns once, and not again until it has emptied the queue. */
+ * It warns once, "cannot accept: CAUSE", and not again until it has emptied the queue. It logs
+ * each client as "ADDRESS: accepted" at the DEBUG level. */
 #ifndef ONELOOP_ACCEPTOR_H
 #define ONELOOP_ACCEPTOR_H
 

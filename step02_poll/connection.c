@@ -17,11 +17,26 @@ struct address_text connection_name(const struct connection *conn) {
 
 /* ---- Closing ---- */
 
-/* Closes the socket. Calling it again is harmless. */
+/* After a plain close the kernel still delivers what it holds, and then a clean end. That is right
+ * only if the client is owed nothing more. */
+static void reset_if_incomplete(const struct connection *conn) {
+    int fd = conn->fd;
+    size_t unsent = buffer_length(&conn->output) + conn->dropped;
+    size_t unread = socket_unread(fd);
+    if (unsent == 0 && unread == 0)
+        return;
+    if (socket_is_connected(fd))
+        log_warn("%s: reset, with %zu bytes of output undelivered and %zu of input unread",
+                 connection_name(conn).text, unsent + socket_unacknowledged(fd), unread);
+    socket_abort(fd);
+}
+
+/* Calling it again is harmless. */
 static void handle_close(struct connection *conn) {
     if (conn->closed)
         return;
     conn->closed = true;
+    reset_if_incomplete(conn);
     log_debug("%s: closed", connection_name(conn).text);
     close(conn->fd);
 }
@@ -32,7 +47,7 @@ void connection_destroy(struct connection *conn) {
     free(conn);
 }
 
-/* Logs errno and closes. A client that vanishes is everyday life, and no cause for a warning. */
+/* errno has the cause. A client that vanishes is everyday life, and no cause for a warning. */
 static void fail(struct connection *conn, const char *action) {
     bool routine = errno == ECONNRESET || errno == EPIPE || errno == ETIMEDOUT;
     log_write(routine ? LOG_LEVEL_DEBUG : LOG_LEVEL_WARN, "%s: cannot %s: %s",
@@ -48,12 +63,11 @@ short connection_events(const struct connection *conn) {
 
 /* ---- Writing ---- */
 
-/* Gives the socket as much as it takes, and returns how much that was, or -1. */
+/* Returns as socket_send does. */
 static ssize_t transmit(struct connection *conn, const char *data, size_t size) {
     ssize_t sent = socket_send(conn->fd, data, size);
-    if (sent > 0) {
+    if (sent > 0)
         log_debug("%s: sent %zd of %zu bytes", connection_name(conn).text, sent, size);
-    }
     return sent;
 }
 
@@ -62,14 +76,17 @@ static ssize_t transmit(struct connection *conn, const char *data, size_t size) 
 static void connection_send(struct connection *conn, const char *data, size_t size) {
     ssize_t sent = transmit(conn, data, size);
     if (sent < 0) {
+        conn->dropped = size;
         fail(conn, "send");
         return;
     }
-    if (!buffer_append(&conn->output, data + sent, size - (size_t)sent))
+    size_t left = size - (size_t)sent;
+    if (!buffer_append(&conn->output, data + sent, left)) {
+        conn->dropped = left;
         fail(conn, "send");
+    }
 }
 
-/* Sends what waits, and gives the buffer's memory back once it is empty. */
 static void handle_write(struct connection *conn) {
     ssize_t sent = transmit(conn, buffer_data(&conn->output), buffer_length(&conn->output));
     if (sent < 0) {
@@ -83,8 +100,7 @@ static void handle_write(struct connection *conn) {
 
 /* ---- Reading ---- */
 
-/* Reads once and echoes what came. One read a turn gives every client its share. The end of input
- * closes the connection, and so does any error but EAGAIN. */
+/* One read a turn gives every client its share. */
 static void read_once(struct connection *conn) {
     char data[READ_SIZE];
     ssize_t count = socket_receive(conn->fd, data, sizeof data);

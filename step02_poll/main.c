@@ -1,5 +1,9 @@
 /* An echo server for many clients on one thread. It blocks in one place only, poll, which waits for
- * all the descriptors at once and says which of them can be served without waiting. */
+ * all the descriptors at once and says which of them can be served without waiting.
+ *
+ * It takes the flags of command_line.h, and prints "listening on ADDRESS" once it can take clients.
+ * A failure to start is logged, and gives status 1. On SIGINT or SIGTERM it closes and frees
+ * everything, and gives status 0. docs/specification.md, in the course, has the details. */
 #include <errno.h>
 #include <poll.h>
 #include <stdio.h>
@@ -9,9 +13,9 @@
 
 #include "acceptor.h"
 #include "array.h"
+#include "command_line.h"
 #include "connection.h"
 #include "log.h"
-#include "options.h"
 #include "process.h"
 #include "signals.h"
 #include "socket.h"
@@ -25,7 +29,6 @@ struct server {
     size_t count, client_capacity, fd_capacity;
 };
 
-/* Opens a connection for a new client and adds it to the array. */
 static void serve(void *arg, int fd, const struct address *peer) {
     struct server *server = arg;
     struct connection *conn = connection_open(fd, peer);
@@ -48,9 +51,7 @@ static bool make_room(struct server *server) {
     return clients != NULL && fds != NULL;
 }
 
-/* Waits and serves, turn after turn, until a signal comes. It destroys the connections that have
- * closed, makes room before it accepts, and lets a paused acceptor rest for one turn. Returns false
- * if poll fails; EINTR is no failure. */
+/* Returns true when a stop signal comes, or false if poll fails. */
 static bool run_turns(struct server *server) {
     for (;;) {
         /* poll remembers nothing, so every turn lists every descriptor. It skips an fd of -1. */
@@ -89,7 +90,7 @@ static bool run_turns(struct server *server) {
     }
 }
 
-/* Starts and runs the server. Returns false, with errno set, on failure. */
+/* Returns false, with errno set, on failure. */
 static bool run(struct server *server) {
     server->signals = signals_open();
     if (server->signals < 0 || !make_room(server))
@@ -113,7 +114,6 @@ int main(int argc, char **argv) {
     if (!process_prepare())
         return 1;
 
-    signals_catch();
     bool ok = run(&server);
     if (!ok)
         log_error("cannot serve on %s port %d: %s", server.options.host, server.options.port,

@@ -120,7 +120,7 @@ static bool run_events(struct event_loop *loop) {
     return true;
 }
 
-/* Runs the timers that are due at `now`, taking them one at a time: each may cancel the next. */
+/* Timers are taken one at a time, since each may cancel the next. */
 static void run_timers(struct event_loop *loop, int64_t now) {
     const struct timer *timer;
     while ((timer = timer_queue_pop(&loop->timers, now)) != NULL)
@@ -147,8 +147,7 @@ static void run_tasks(struct event_loop *loop) {
     }
 }
 
-/* Refuses new tasks, runs the old ones, and has every owner close its descriptor. It goes round
- * until closing has left nothing deferred. Leaves errno as it was. */
+/* Closing can defer more work, so this repeats until none is left. Leaves errno as it was. */
 static void stop(struct event_loop *loop) {
     int error = errno;
     loop->stopped = true;

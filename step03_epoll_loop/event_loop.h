@@ -6,9 +6,8 @@
  *     4. run the tasks that have been queued
  *     5. run what was deferred, which is where closed things are freed
  *
- * Its arrays grow with the load and keep their largest size, so a steady load allocates nothing.
- *
- * A callback must not block: while it runs, nothing else on the loop does. A function that returns
+ * A callback must not block: while it runs, nothing else on the loop does. Waiting, dispatching
+ * and closing go on when memory has run out. A function that returns
  * false has set errno. */
 #ifndef ONELOOP_EVENT_LOOP_H
 #define ONELOOP_EVENT_LOOP_H
@@ -27,7 +26,7 @@ struct io_handlers {
 };
 
 struct event_loop {
-    /* Private. */
+    /* Private. The arrays keep their largest size, so a steady load allocates nothing. */
     int epoll_fd;
     struct watch {
         const struct io_handlers *handlers; /* NULL while the descriptor is not watched */

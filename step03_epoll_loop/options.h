@@ -1,11 +1,9 @@
-/* The server's settings. Whoever has them can also have options_parse fill them in. */
+/* The server's settings. command_line.h fills them in from the flags. */
 #ifndef ONELOOP_OPTIONS_H
 #define ONELOOP_OPTIONS_H
 
 #include <stdbool.h>
 #include <stdint.h>
-
-#include "command_line.h"
 
 struct options {
     const char *host;     /* a numeric address */
@@ -14,6 +12,7 @@ struct options {
     bool edge_triggered;  /* for connections; the listener is always level-triggered */
 };
 
+/* The settings with no flag given; --help shows them. */
 struct options options_default(void);
 
 #endif

@@ -1,6 +1,5 @@
-/* Timers in order of deadline, and first in, first out among equal deadlines. Adding, cancelling
- * and taking the first need O(log n) steps. A zeroed queue is empty. It reads no clock and calls no
- * callback: the event loop does both. */
+/* Timers in order of deadline, and first in, first out among equal deadlines. A zeroed queue is
+ * empty. It reads no clock and calls no callback: the event loop does both. */
 #ifndef ONELOOP_TIMER_QUEUE_H
 #define ONELOOP_TIMER_QUEUE_H
 
@@ -26,7 +25,7 @@ struct timer {
 
 struct timer_queue {
     /* Private. A binary min-heap: its top, the next timer due, is heap[1], and the children of
-     * heap[i] are heap[2i] and heap[2i + 1]. */
+     * heap[i] are heap[2i] and heap[2i + 1]. Adding and cancelling take O(log n) steps. */
     struct timer **heap;
     size_t count, capacity;
     uint64_t next_sequence;

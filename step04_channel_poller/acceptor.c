@@ -7,7 +7,6 @@
 #include "log.h"
 #include "socket.h"
 
-/* Stops watching the listener for a while, after accept has failed with errno. */
 static void pause_accepting(struct acceptor *acceptor) {
     if (!acceptor->warned)
         log_warn("cannot accept: %s; new clients have to wait", strerror(errno));
@@ -17,8 +16,7 @@ static void pause_accepting(struct acceptor *acceptor) {
         channel_set_events(&acceptor->channel, 0);
 }
 
-/* Accepts the clients that wait, a batch at most. The listener is level-triggered, so those that
- * are left make it ready again in the next turn. */
+/* The listener is level-triggered, so clients that a batch leaves make it ready again. */
 static void acceptor_accept(void *arg) {
     struct acceptor *acceptor = arg;
     for (int i = 0; i < ACCEPTOR_BATCH; i++) {
@@ -50,7 +48,7 @@ static const struct io_handlers handlers = {
     .on_close = handle_close,
 };
 
-/* Ends a pause. The timer repeats until the listener is watched again. */
+/* The timer repeats until the listener is watched again. */
 static void resume_accepting(void *arg) {
     struct acceptor *acceptor = arg;
     if (channel_set_events(&acceptor->channel, EVENT_READ))

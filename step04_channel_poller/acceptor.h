@@ -1,8 +1,10 @@
 /* The acceptor takes clients off a listening socket and hands each to a callback.
  *
  * When accept fails for want of descriptors, memory or permission, the client stays in the queue
- * and the listener stays readable, so trying again at once would spin. The acceptor pauses instead.
- * It warns once, and not again until it has emptied the queue. */
+ * and the listener stays readable, so trying again at once would spin. The acceptor pauses instead,
+ * for ACCEPTOR_PAUSE_MS. A pause always ends, even if a timer or a watch fails once. It warns once,
+ * "cannot accept: CAUSE", and not again until it has emptied the queue. It logs each client as
+ * "ADDRESS: accepted" at the DEBUG level. */
 #ifndef ONELOOP_ACCEPTOR_H
 #define ONELOOP_ACCEPTOR_H
 

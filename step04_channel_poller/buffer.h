@@ -25,6 +25,7 @@ static inline const char *buffer_data(const struct buffer *buffer) {
     return buffer->memory == NULL ? "" : buffer->memory + buffer->start;
 }
 
+/* How many bytes it holds. */
 static inline size_t buffer_length(const struct buffer *buffer) {
     return buffer->end - buffer->start;
 }

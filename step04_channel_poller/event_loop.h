@@ -6,9 +6,8 @@
  *     4. run the tasks that have been queued
  *     5. run what was deferred, which is where closed things are freed
  *
- * Its arrays grow with the load and keep their largest size, so a steady load allocates nothing.
- *
- * A callback must not block: while it runs, nothing else on the loop does. A function that returns
+ * A callback must not block: while it runs, nothing else on the loop does. Waiting, dispatching
+ * and closing go on when memory has run out. A function that returns
  * false has set errno. */
 #ifndef ONELOOP_EVENT_LOOP_H
 #define ONELOOP_EVENT_LOOP_H
@@ -22,7 +21,7 @@ struct event_loop {
     struct poller poller; /* its ops tell which back end the loop waits with */
     int64_t poll_time;    /* clock_now when this turn's wait returned */
 
-    /* Private. */
+    /* Private. The arrays keep their largest size, so a steady load allocates nothing. */
     struct timer_queue timers;
     struct deferred *deferred;
     struct task_list {

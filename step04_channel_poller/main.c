@@ -1,13 +1,17 @@
 /* An echo server on an event loop. This file only connects the parts: the loop does the waiting,
- * and calls the acceptor, the connections and handle_signal when there is work for them. */
+ * and calls the acceptor, the connections and handle_signal when there is work for them.
+ *
+ * It takes the flags of command_line.h, and prints "listening on ADDRESS" once it can take clients.
+ * A failure to start is logged, and gives status 1. On SIGINT or SIGTERM it closes and frees
+ * everything, and gives status 0. docs/specification.md, in the course, has the details. */
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "acceptor.h"
+#include "command_line.h"
 #include "connection.h"
 #include "log.h"
-#include "options.h"
 #include "process.h"
 #include "signals.h"
 #include "socket.h"
@@ -19,7 +23,6 @@ struct server {
     struct channel signals;
 };
 
-/* Opens a connection for a new client. */
 static void serve(void *arg, int fd, const struct address *peer) {
     struct server *server = arg;
     connection_open(&server->loop, &server->options, fd, peer);
@@ -32,7 +35,7 @@ static void handle_signal(void *arg) {
 
 static const struct io_handlers signal_handlers = {.on_read = handle_signal};
 
-/* Starts and runs the server. Returns false, with errno set, on failure. */
+/* Returns false, with errno set, on failure. */
 static bool run(struct server *server) {
     int fd = signals_open();
     server->signals = (struct channel){
@@ -58,7 +61,6 @@ int main(int argc, char **argv) {
     if (!process_prepare())
         return 1;
 
-    signals_catch();
     if (!event_loop_init(&server.loop, server.options.poller)) {
         log_error("cannot make an event loop: %s", strerror(errno));
         return 1;

@@ -1,11 +1,10 @@
-/* The server's settings. Whoever has them can also have options_parse fill them in. */
+/* The server's settings. command_line.h fills them in from the flags. */
 #ifndef ONELOOP_OPTIONS_H
 #define ONELOOP_OPTIONS_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "command_line.h"
 #include "poller.h"
 
 struct options {
@@ -16,6 +15,7 @@ struct options {
     const struct poller_ops *poller; /* &poller_epoll or &poller_poll */
 };
 
+/* The settings with no flag given; --help shows them. */
 struct options options_default(void);
 
 /* Returns why these settings cannot work together, or NULL if they can. */

@@ -24,20 +24,34 @@ static void connection_destroy(void *arg) {
     free(conn);
 }
 
-/* Cancels the timer and closes the socket now, and frees the connection later: the functions that
- * led here, and tasks in the queue, still point to it. It logs "closed" at the DEBUG level. Calling
- * it again is harmless. */
+/* After a plain close the kernel still delivers what it holds, and then a clean end. That is right
+ * only if the client is owed nothing more. */
+static void reset_if_incomplete(const struct connection *conn) {
+    int fd = conn->channel.fd;
+    size_t unsent = buffer_length(&conn->output) + conn->dropped;
+    size_t unread = socket_unread(fd);
+    if (unsent == 0 && unread == 0)
+        return;
+    if (socket_is_connected(fd))
+        log_warn("%s: reset, with %zu bytes of output undelivered and %zu of input unread",
+                 connection_name(conn).text, unsent + socket_unacknowledged(fd), unread);
+    socket_abort(fd);
+}
+
+/* Closes now, and frees later: the functions that led here, and tasks in the queue, still point to
+ * the connection. Calling it again is harmless. */
 static void handle_close(void *arg) {
     struct connection *conn = arg;
     if (conn->closed)
         return;
     conn->closed = true;
+    reset_if_incomplete(conn);
     log_debug("%s: closed", connection_name(conn).text);
     event_loop_cancel(conn->channel.loop, &conn->timer);
     channel_close(&conn->channel, connection_destroy);
 }
 
-/* Logs errno and closes. A client that vanishes is everyday life, and no cause for a warning. */
+/* errno has the cause. A client that vanishes is everyday life, and no cause for a warning. */
 static void fail(struct connection *conn, const char *action) {
     bool routine =
         errno == ECONNRESET || errno == EPIPE || errno == ETIMEDOUT || errno == ESHUTDOWN;
@@ -55,13 +69,11 @@ static void handle_error(void *arg) {
 
 /* ---- What to wait for ---- */
 
-/* Whether to read now. */
 static bool wants_input(const struct connection *conn) {
     return !conn->closed && buffer_length(&conn->output) == 0;
 }
 
-/* Waits for room to write while output waits, and otherwise for input. Never both: a socket nearly
- * always has room, so asking without need would spin. */
+/* Never both events: a socket nearly always has room, so asking without need would spin. */
 static void update(struct connection *conn) {
     if (!channel_set_events(&conn->channel, wants_input(conn) ? EVENT_READ : EVENT_WRITE))
         fail(conn, "watch");
@@ -76,7 +88,7 @@ static void note_progress(struct connection *conn) {
         conn->last_progress = clock_now();
 }
 
-/* Gives the socket as much as it takes, and returns how much that was, or -1. */
+/* Returns as socket_send does. */
 static ssize_t transmit(struct connection *conn, const char *data, size_t size) {
     ssize_t sent = socket_send(conn->channel.fd, data, size);
     if (sent > 0) {
@@ -91,16 +103,19 @@ static ssize_t transmit(struct connection *conn, const char *data, size_t size) 
 static void connection_send(struct connection *conn, const char *data, size_t size) {
     ssize_t sent = transmit(conn, data, size);
     if (sent < 0) {
+        conn->dropped = size;
         fail(conn, "send");
         return;
     }
-    if (!buffer_append(&conn->output, data + sent, size - (size_t)sent))
+    size_t left = size - (size_t)sent;
+    if (!buffer_append(&conn->output, data + sent, left)) {
+        conn->dropped = left;
         fail(conn, "send");
-    else
-        update(conn);
+        return;
+    }
+    update(conn);
 }
 
-/* Sends what waits, and gives the buffer's memory back once it is empty. */
 static void handle_write(void *arg) {
     struct connection *conn = arg;
     ssize_t sent = transmit(conn, buffer_data(&conn->output), buffer_length(&conn->output));
@@ -116,8 +131,7 @@ static void handle_write(void *arg) {
 
 /* ---- Reading ---- */
 
-/* Reads once and echoes what came. The end of input closes the connection, and so does any error
- * but EAGAIN. Returns whether bytes came, and so whether more may wait. */
+/* Returns whether bytes came, and so whether more may wait. */
 static bool read_once(struct connection *conn) {
     char data[READ_SIZE];
     ssize_t count = socket_receive(conn->channel.fd, data, sizeof data);
@@ -147,7 +161,6 @@ static void read_batch(void *arg) {
     queue_read(conn);
 }
 
-/* Queues read_batch, unless it is queued already. */
 static void queue_read(struct connection *conn) {
     if (conn->closed || conn->read_queued)
         return;
@@ -166,16 +179,15 @@ static void handle_read(void *arg) {
         read_once(conn);
 }
 
-/* ---- Opening ---- */
+/* ---- The idle timeout ---- */
 
-/* Has check_timeout run after delay. If it cannot, the connection closes. */
 static void start_timer(struct connection *conn, int64_t delay) {
     if (!event_loop_run_after(conn->channel.loop, &conn->timer, delay))
         fail(conn, "start a timer");
 }
 
 /* The kernel can hold megabytes, which a slow peer takes long after the last send. That is progress
- * too, though no event tells of it: note it if the count has changed since the last look. */
+ * too, though no event tells of it. */
 static void note_delivery(struct connection *conn) {
     unsigned unacknowledged = (unsigned)socket_unacknowledged(conn->channel.fd);
     if (unacknowledged != conn->unacknowledged)
@@ -183,16 +195,17 @@ static void note_delivery(struct connection *conn) {
     conn->unacknowledged = unacknowledged;
 }
 
-/* Closes a connection that has made no progress for too long, logging "timed out" at the DEBUG
- * level, or sets the timer for the time left. It first tries to write: the kernel reports room only
- * when there is plenty, and a slow reader may have made a little. Then it calls note_delivery, so a
- * peer that stops reading is closed after one timeout or two. */
 static void check_timeout(void *arg) {
     struct connection *conn = arg;
+    /* The kernel reports room only when there is plenty, and a slow reader may have made a
+     * little. */
     handle_write(conn);
     if (conn->closed)
         return;
     note_delivery(conn);
+    /* Input that only waits for a busy loop is no fault of the client's. */
+    if (wants_input(conn) && socket_unread(conn->channel.fd) > 0)
+        note_progress(conn);
     int64_t left = conn->options->idle_timeout - (clock_now() - conn->last_progress);
     if (left <= 0) {
         log_debug("%s: timed out", connection_name(conn).text);
@@ -201,6 +214,8 @@ static void check_timeout(void *arg) {
         start_timer(conn, left);
     }
 }
+
+/* ---- Opening ---- */
 
 static const struct io_handlers handlers = {
     .on_read = handle_read,

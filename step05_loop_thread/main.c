@@ -1,15 +1,19 @@
-/* An echo server on two event loops. The main thread's accepts clients and takes signals; the io
- * thread's serves the clients. */
+/* An echo server on two event loops. The main thread's accepts clients and takes signals; that of
+ * the thread "io" serves the clients.
+ *
+ * It takes the flags of command_line.h, and prints "listening on ADDRESS" once it can take clients.
+ * A failure to start is logged, and gives status 1. On SIGINT or SIGTERM it closes and frees
+ * everything, and gives status 0. docs/specification.md, in the course, has the details. */
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "acceptor.h"
+#include "command_line.h"
 #include "connection.h"
 #include "handoff.h"
 #include "log.h"
 #include "loop_thread.h"
-#include "options.h"
 #include "process.h"
 #include "signals.h"
 #include "socket.h"
@@ -22,13 +26,13 @@ struct server {
     struct channel signals;
 };
 
-/* Opens a connection for a new client. It runs on the thread that will serve that client. */
+/* Runs on the thread that will serve the client. */
 static void serve(void *arg, int fd, const struct address *peer) {
     struct server *server = arg;
     connection_open(event_loop_current(), &server->options, fd, peer);
 }
 
-/* Hands a client from the main thread, which accepted it, to the io thread. */
+/* Runs on the main thread, which has accepted the client. */
 static void deal(void *arg, int fd, const struct address *peer) {
     struct server *server = arg;
     handoff_client(server->io.loop, serve, server, fd, peer);
@@ -41,7 +45,7 @@ static void handle_signal(void *arg) {
 
 static const struct io_handlers signal_handlers = {.on_read = handle_signal};
 
-/* Starts and runs the server. Returns false, with errno set, on failure. */
+/* Returns false, with errno set, on failure. */
 static bool run(struct server *server) {
     int fd = signals_open();
     server->signals = (struct channel){
@@ -71,7 +75,6 @@ int main(int argc, char **argv) {
     if (!process_prepare())
         return 1;
 
-    signals_catch();
     if (!event_loop_init(&server.loop, server.options.poller)) {
         log_error("cannot make an event loop: %s", strerror(errno));
         return 1;

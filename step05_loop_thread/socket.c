@@ -13,7 +13,7 @@ static bool set_option(int fd, int level, int option, int value) {
     return setsockopt(fd, level, option, &value, sizeof value) == 0;
 }
 
-/* Sets the options that socket_listen promises. Accepted sockets inherit them from the listener. */
+/* Accepted sockets inherit these from the listener. */
 static bool set_options(int fd) {
     static const struct {
         int level, option, value;
@@ -31,7 +31,6 @@ static bool set_options(int fd) {
     return true;
 }
 
-/* Makes fd listen on *address, and stores there the address that it got. */
 static bool start_listening(int fd, struct address *address) {
     socklen_t size = sizeof *address;
     if (!set_options(fd))
@@ -110,9 +109,18 @@ ssize_t socket_send(int fd, const void *data, size_t size) {
 
 size_t socket_unacknowledged(int fd) {
     int count;
-    if (ioctl(fd, SIOCOUTQ, &count) < 0)
-        return 0;
-    return (size_t)count;
+    return ioctl(fd, SIOCOUTQ, &count) < 0 ? 0 : (size_t)count;
+}
+
+size_t socket_unread(int fd) {
+    int count;
+    return ioctl(fd, SIOCINQ, &count) < 0 ? 0 : (size_t)count;
+}
+
+bool socket_is_connected(int fd) {
+    struct address peer;
+    socklen_t size = sizeof peer;
+    return getpeername(fd, &peer.any, &size) == 0;
 }
 
 void socket_abort(int fd) {

@@ -15,7 +15,6 @@ struct start_request {
     sem_t done;
 };
 
-/* Starts the acceptor on the calling thread's loop, and reports back. */
 static void start_here(void *arg) {
     struct start_request *request = arg;
     if (!acceptor_start(request->acceptor, event_loop_current(), request->listener))
@@ -52,7 +51,6 @@ static int open_listener(struct acceptor_group *group, const struct options *opt
     return fcntl(group->acceptors[0].channel.fd, F_DUPFD_CLOEXEC, 0);
 }
 
-/* In the main mode: hands a client to the pool's next loop. */
 static void deal(void *arg, int fd, const struct address *peer) {
     struct acceptor_group *group = arg;
     handoff_client(loop_pool_next(group->pool), group->serve, group->arg, fd, peer);

@@ -6,9 +6,8 @@
  *     4. run the tasks that have been queued
  *     5. run what was deferred, which is where closed things are freed
  *
- * Its arrays grow with the load and keep their largest size, so a steady load allocates nothing.
- *
- * A callback must not block: while it runs, nothing else on the loop does. A function that returns
+ * A callback must not block: while it runs, nothing else on the loop does. Waiting, dispatching
+ * and closing go on when memory has run out. A function that returns
  * false has set errno.
  *
  * A loop belongs to the thread that initialised it, and a thread has at most one. Only that thread
@@ -36,7 +35,7 @@ struct event_loop {
     const char *name;        /* thread_name of the loop's thread */
     struct loop_stats stats; /* zero at first; the loop's connections count in it */
 
-    /* Private. */
+    /* Private. The arrays keep their largest size, so a steady load allocates nothing. */
     struct timer_queue timers;
     struct deferred *deferred;
     struct task_list {

@@ -16,7 +16,6 @@ struct handoff {
     struct address peer;
 };
 
-/* Makes the call, on the serving thread, and frees it. */
 static void arrive(void *arg) {
     struct handoff *handoff = arg;
     handoff->serve(handoff->arg, handoff->fd, &handoff->peer);

@@ -24,7 +24,8 @@ struct loop_pool {
 };
 
 /* Starts the threads, with the same kind of poller as base, and returns once every loop is ready.
- * On failure it stops those that started, and returns false with errno set. */
+ * With no threads, base is the one serving loop, and gets the init callback. On failure it stops
+ * those that started, and returns false with errno set. */
 bool loop_pool_start(struct loop_pool *pool, struct event_loop *base);
 
 /* The serving loops in turn: 0, 1, ..., loop_count - 1, and then 0 again. */

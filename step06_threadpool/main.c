@@ -1,14 +1,19 @@
 /* An echo server with one loop per thread. The main thread's loop takes signals and, by default,
- * accepts clients; the loops of the pool serve them. */
+ * accepts clients; the loops of the pool "io" serve them.
+ *
+ * It takes the flags of command_line.h, and prints "listening on ADDRESS" once it can take clients.
+ * A failure to start is logged, and gives status 1. On SIGINT or SIGTERM it closes and frees
+ * everything, and gives status 0. On SIGUSR1 it logs each serving loop's counters.
+ * docs/specification.md, in the course, has the details. */
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "acceptor_group.h"
+#include "command_line.h"
 #include "connection.h"
 #include "log.h"
-#include "options.h"
 #include "process.h"
 #include "signals.h"
 
@@ -20,13 +25,12 @@ struct server {
     struct channel signals;
 };
 
-/* Opens a connection for a new client. It runs on the thread that will serve that client. */
+/* Runs on the thread that will serve the client. */
 static void serve(void *arg, int fd, const struct address *peer) {
     struct server *server = arg;
     connection_open(event_loop_current(), &server->options, fd, peer);
 }
 
-/* SIGUSR1 logs the counters; the other signals stop the server. */
 static void handle_signal(void *arg) {
     struct server *server = arg;
     int number = signals_take(server->signals.fd);
@@ -38,7 +42,7 @@ static void handle_signal(void *arg) {
 
 static const struct io_handlers signal_handlers = {.name = "signal", .on_read = handle_signal};
 
-/* Starts and runs the server. Returns false, with errno set, on failure. */
+/* Returns false, with errno set, on failure. */
 static bool run(struct server *server) {
     int fd = signals_open();
     server->signals = (struct channel){
@@ -66,7 +70,6 @@ int main(int argc, char **argv) {
     if (!process_prepare())
         return 1;
 
-    signals_catch();
     if (!event_loop_init(&server.loop, server.options.poller)) {
         log_error("cannot make an event loop: %s", strerror(errno));
         return 1;

@@ -1,4 +1,4 @@
-/* The server's settings. Whoever has them can also have options_parse fill them in. */
+/* The server's settings. command_line.h fills them in from the flags. */
 #ifndef ONELOOP_OPTIONS_H
 #define ONELOOP_OPTIONS_H
 
@@ -6,7 +6,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "command_line.h"
 #include "poller.h"
 
 enum accept_mode {
@@ -25,6 +24,7 @@ struct options {
     enum accept_mode accept;         /* which loops take clients off the listener */
 };
 
+/* The settings with no flag given; --help shows them. */
 struct options options_default(void);
 
 /* Returns why these settings cannot work together, or NULL if they can. */

@@ -54,7 +54,7 @@ void poller_remove(struct poller *poller, struct channel *channel);
 
 /* Waits up to timeout_ms, or for ever if that is -1, and sets the revents of the channels that are
  * ready. A wait that a signal interrupts succeeds with nothing ready. One wait may miss some of a
- * crowd, but after a few waits one reports them all. */
+ * crowd, but after a few waits one reports them all. A wait succeeds even without memory. */
 bool poller_wait(struct poller *poller, int timeout_ms);
 
 /* Gives each channel that the last wait found ready, once, and then NULL. It skips one that has

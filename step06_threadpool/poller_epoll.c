@@ -43,7 +43,6 @@ static void close_epoll(struct poller *poller) {
     free(backend);
 }
 
-/* Adds, modifies or deletes the channel's entry in the kernel, with the flags that it asks for. */
 static bool update_epoll(struct poller *poller, const struct channel *channel, unsigned events) {
     const struct epoll_backend *backend = poller->backend;
     int operation = EPOLL_CTL_ADD;
@@ -58,7 +57,6 @@ static bool update_epoll(struct poller *poller, const struct channel *channel, u
     return epoll_ctl(backend->fd, operation, channel->fd, &event) == 0;
 }
 
-/* Waits and reports, and grows the event array whenever a wait has filled it. */
 static bool wait_epoll(struct poller *poller, int timeout_ms) {
     struct epoll_backend *backend = poller->backend;
     int count = epoll_wait(backend->fd, backend->events, (int)backend->capacity, timeout_ms);

@@ -20,8 +20,6 @@ static void close_poll(struct poller *poller) {
     free(backend);
 }
 
-/* Sets the channel's entry, and keeps the array no longer than the highest watched descriptor
- * needs: poll refuses more entries than the process may have descriptors. */
 static bool update_poll(struct poller *poller, const struct channel *channel, unsigned events) {
     struct poll_backend *backend = poller->backend;
     size_t index = (size_t)channel->fd;
@@ -32,12 +30,12 @@ static bool update_poll(struct poller *poller, const struct channel *channel, un
     for (; backend->count <= index; backend->count++)
         fds[backend->count].fd = -1;
     fds[index] = (struct pollfd){.fd = events != 0 ? channel->fd : -1, .events = (short)events};
+    /* poll refuses more entries than the process may have descriptors. */
     while (backend->count > 0 && fds[backend->count - 1].fd < 0)
         backend->count--;
     return true;
 }
 
-/* Waits, and searches the array for what is ready. */
 static bool wait_poll(struct poller *poller, int timeout_ms) {
     const struct poll_backend *backend = poller->backend;
     if (poll(backend->fds, backend->count, timeout_ms) < 0)

@@ -7,8 +7,7 @@
 /* Call this before opening any descriptor. It opens /dev/null on each of 0, 1 and 2 that is closed,
  * since a socket would otherwise get that number, and the log with it. And a write to a pipe with
  * no reader, or past the limit on a file's size, from now on fails instead of ending the process; a
- * program that has its own handler for SIGPIPE or SIGXFSZ keeps it. A reader that stays but does
- * not read still holds up whoever logs.
+ * program that has its own handler for SIGPIPE or SIGXFSZ keeps it.
  *
  * Returns false after logging the cause. Calling it twice is harmless. */
 bool process_prepare(void);

@@ -1,5 +1,5 @@
 /* TCP's system calls, with their traps taken care of. A function that fails returns -1 and sets
- * errno. A call that a signal interrupts (EINTR) is made again.
+ * errno. A call that a signal interrupts (EINTR) is made again. Every socket is close-on-exec.
  *
  * Every socket made here is non-blocking: a call that would have to wait fails with EAGAIN. */
 #ifndef ONELOOP_SOCKET_H
@@ -16,8 +16,8 @@ enum { SOCKET_ACCEPT_TRIES = 16 };
  * clients accepted from it have TCP_NODELAY. With reuse_port, other sockets that also ask for
  * SO_REUSEPORT may listen on the same port.
  *
- * The clients also have TCP keep-alive, for a peer that vanishes without a word. After 60 s of
- * silence the kernel probes 6 times, 10 s apart, so the connection fails in two minutes. With bytes
+ * The clients also have TCP keep-alive, for a peer that vanishes without a word. A silent
+ * connection to it fails within three minutes. With bytes
  * on their way to that peer, it fails when the kernel stops resending, after about 15 minutes. */
 int socket_listen(const char *host, uint16_t port, bool reuse_port, struct address *bound);
 
@@ -42,6 +42,13 @@ ssize_t socket_send(int fd, const void *data, size_t size);
 /* How many of the bytes that socket_send took are still in the kernel, because the peer has not
  * acknowledged them (SIOCOUTQ). Gives 0 if it cannot tell. */
 size_t socket_unacknowledged(int fd);
+
+/* How many bytes of input wait in the kernel (SIOCINQ). Gives 0 if it cannot tell. Closing a socket
+ * that has any has the effect of socket_abort. */
+size_t socket_unread(int fd);
+
+/* False once the connection is over: the peer has reset it, or the kernel has given up on it. */
+bool socket_is_connected(int fd);
 
 /* Makes the close that follows send a reset and drop what the kernel still holds (SO_LINGER with
  * 0), so that the peer cannot take a stream that was cut for a whole one. It does not close fd. */

@@ -19,7 +19,6 @@ const char *thread_name(void) {
     return own_name;
 }
 
-/* The new thread begins here: it takes its name, publishes its tid, and runs its task. */
 static void *thread_main(void *arg) {
     struct thread *thread = arg;
     own_name = thread->name;

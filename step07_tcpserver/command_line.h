@@ -5,16 +5,11 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-struct options;
+#include "options.h"
 
-/* Changes *options as the command line asks; --verbose sets the log's level. Returns true if the
- * program should go on. Otherwise it has printed the help or named the mistake, and the program
- * should exit with *status: 0 or 2. */
-bool options_parse(struct options *options, int argc, char **argv, int *status);
-
-/* A flag of the program's own. */
+/* All that there is to know about one flag. */
 struct flag {
-    const char *name;  /* "root" for --root; none of the library's */
+    const char *name;  /* "root" for --root */
     const char *value; /* what the help calls its value, such as "DIR"; NULL if it takes none */
     const char *help;
     /* Stores the value, or NULL, by way of arg. Returns NULL, or what the value should have been,
@@ -23,10 +18,15 @@ struct flag {
     void *arg;
 };
 
+/* Changes *options as the command line asks; --verbose sets the log's level. Returns true if the
+ * program should go on. Otherwise it has printed the help or named the mistake, and the program
+ * should exit with *status: 0 or 2. */
+bool options_parse(struct options *options, int argc, char **argv, int *status);
+
 enum { OPTIONS_MAX_FLAGS = 32 };
 
-/* Is options_parse, with `count` flags added, at most OPTIONS_MAX_FLAGS. The help shows them first.
- * Too many, or a name that is taken, is named as a mistake, with *status 2. */
+/* Is options_parse, with `count` flags of the program's own, at most OPTIONS_MAX_FLAGS. The help
+ * shows them first. Too many, or a name that is taken, is named as a mistake, with *status 2. */
 bool options_parse_with(struct options *options, const struct flag *own, size_t count, int argc,
                         char **argv, int *status);
 

@@ -28,7 +28,7 @@ static void wake(struct event_loop *loop) {
         eventfd_write(loop->wakeup.fd, 1);
 }
 
-/* Sets the eventfd's counter back to 0, so that the next wait can sleep. */
+/* Until the counter is read, the eventfd stays readable and no wait can sleep. */
 static void handle_wakeup(void *arg) {
     const struct event_loop *loop = arg;
     eventfd_t count;
@@ -83,7 +83,7 @@ void event_loop_cancel(struct event_loop *loop, struct timer *timer) {
     timer_queue_cancel(&loop->timers, timer);
 }
 
-/* Adds a task to the queue, unless the loop has stopped. Call it with the lock held. */
+/* Call it with the lock held. */
 static bool push_task(struct event_loop *loop, task_fn task, void *arg) {
     if (loop->stopped) {
         errno = ESHUTDOWN;
@@ -163,7 +163,7 @@ static bool run_events(struct event_loop *loop) {
     return true;
 }
 
-/* Runs the timers that are due at `now`, taking them one at a time: each may cancel the next. */
+/* Timers are taken one at a time, since each may cancel the next. */
 static void run_timers(struct event_loop *loop, int64_t now) {
     const struct timer *timer;
     while ((timer = timer_queue_pop(&loop->timers, now)) != NULL)
@@ -193,8 +193,7 @@ static void run_tasks(struct event_loop *loop) {
     }
 }
 
-/* Refuses new tasks, runs the old ones, and has every owner close its descriptor. It goes round
- * until closing has left nothing deferred. Leaves errno as it was. */
+/* Closing can defer more work, so this repeats until none is left. Leaves errno as it was. */
 static void stop(struct event_loop *loop) {
     int error = errno;
     pthread_mutex_lock(&loop->lock);

@@ -5,7 +5,8 @@
 #include "acceptor.h"
 
 /* Calls serve(arg, fd, peer) on the loop's thread. Any thread may call this, and must not touch fd
- * again. If the loop cannot be reached, the client is closed, with a warning. */
+ * again. If the loop cannot be reached, the client is closed, with the warning "ADDRESS:
+ * cannot hand over: CAUSE". */
 void handoff_client(struct event_loop *loop, accept_fn serve, void *arg, int fd,
                     const struct address *peer);
 

@@ -5,8 +5,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Starts the threads one by one, and stores their loops. Returns false at the first failure. */
-static bool start_threads(struct loop_pool *pool, const struct poller_ops *poller) {
+static bool start_loops(struct loop_pool *pool, struct event_loop *base) {
+    if (pool->thread_count == 0) {
+        pool->loops[0] = base;
+        return pool->init == NULL || pool->init(base, pool->arg);
+    }
     pool->threads = calloc(pool->thread_count, sizeof *pool->threads);
     if (pool->threads == NULL)
         return false;
@@ -14,7 +17,7 @@ static bool start_threads(struct loop_pool *pool, const struct poller_ops *polle
         char name[40];
         snprintf(name, sizeof name, "%.12s%zu", pool->name, i); /* cut the name, not the index */
         pool->threads[i] =
-            (struct loop_thread){.poller = poller, .init = pool->init, .arg = pool->arg};
+            (struct loop_thread){.poller = base->poller.ops, .init = pool->init, .arg = pool->arg};
         pool->loops[i] = loop_thread_start(&pool->threads[i], name);
         if (pool->loops[i] == NULL)
             return false;
@@ -22,32 +25,15 @@ static bool start_threads(struct loop_pool *pool, const struct poller_ops *polle
     return true;
 }
 
-/* With no threads, the base loop takes their place, and so it gets the init callback. */
-static bool start_base(struct loop_pool *pool, struct event_loop *base) {
-    pool->loops[0] = base;
-    if (pool->init == NULL)
-        return true;
-    return pool->init(base, pool->arg);
-}
-
 bool loop_pool_start(struct loop_pool *pool, struct event_loop *base) {
     pool->loop_count = pool->thread_count > 0 ? pool->thread_count : 1;
     pool->loops = calloc(pool->loop_count, sizeof *pool->loops);
-    if (pool->loops == NULL) {
-        pool->loop_count = 0;
-        return false;
-    }
-    bool started;
-    if (pool->thread_count > 0)
-        started = start_threads(pool, base->poller.ops);
-    else
-        started = start_base(pool, base);
-    if (!started) {
-        int error = errno;
-        loop_pool_stop(pool);
-        errno = error;
-    }
-    return started;
+    if (pool->loops != NULL && start_loops(pool, base))
+        return true;
+    int error = errno;
+    loop_pool_stop(pool);
+    errno = error;
+    return false;
 }
 
 struct event_loop *loop_pool_next(struct loop_pool *pool) {

@@ -10,8 +10,8 @@
 
 #define LOOP_SLOW_CALLBACK (100 * CLOCK_MILLISECOND)
 
-/* Only the loop's thread writes these. They are atomic so that any thread can read them, even while
- * the loop is stuck. Each is exact, but they are not read at one instant. */
+/* These are atomic so that any thread can read them, even while the loop is stuck, or add to them.
+ * Each is exact, but they are not read at one instant. */
 struct loop_stats {
     atomic_ullong active, total; /* connections: open now, and ever opened */
     atomic_ullong bytes_in, bytes_out;

@@ -23,8 +23,6 @@ static void await(struct loop_thread *self, enum loop_thread_state state) {
     pthread_mutex_unlock(&self->lock);
 }
 
-/* The thread's whole life: make the loop, call init, publish the loop or the error, run, and keep
- * the loop in place until the owner releases it. A run that fails is logged as an error. */
 static void run_loop(void *arg) {
     struct loop_thread *self = arg;
     struct event_loop loop;
@@ -41,13 +39,13 @@ static void run_loop(void *arg) {
         self->error = errno;
     }
     advance(self, LOOP_THREAD_FINISHED);
+    /* The loop is on this stack, and other threads may still point to it. */
     await(self, LOOP_THREAD_RELEASED);
     self->loop = NULL;
     if (exists)
         event_loop_destroy(&loop);
 }
 
-/* Lets the thread end, and waits until it has. */
 static void release(struct loop_thread *self) {
     advance(self, LOOP_THREAD_RELEASED);
     thread_join(&self->thread);

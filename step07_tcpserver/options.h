@@ -1,4 +1,4 @@
-/* The server's settings. Whoever has them can also have options_parse fill them in. */
+/* The server's settings. command_line.h fills them in from the flags. */
 #ifndef ONELOOP_OPTIONS_H
 #define ONELOOP_OPTIONS_H
 
@@ -6,7 +6,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "command_line.h"
 #include "poller.h"
 
 enum accept_mode {
@@ -34,6 +33,7 @@ struct options {
     bool gather_writes; /* a connection's sends of one turn leave in one write */
 };
 
+/* The settings with no flag given; --help shows them. */
 struct options options_default(void);
 
 /* Returns why these settings cannot work, naming the fields or the flags, or NULL if they can. */

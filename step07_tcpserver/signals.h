@@ -1,33 +1,28 @@
-/* SIGINT, SIGTERM and SIGUSR1 as a descriptor that becomes readable, like any other source. A
- * signal handler may run between any two instructions, and can safely do almost nothing; code that
- * reads a signal from a descriptor is ordinary code. */
+/* SIGINT, SIGTERM and SIGUSR1 as a descriptor that becomes readable, like any other source.
+ *
+ * A signal handler may run between any two instructions, and can safely do almost nothing. Ours
+ * writes the signal's number, as one byte, to a pipe: the self-pipe. Code that reads a pipe is
+ * ordinary code. No signal is blocked, so a child program starts with none blocked, and these
+ * signals end it as usual, even before its exec. */
 #ifndef ONELOOP_SIGNALS_H
 #define ONELOOP_SIGNALS_H
 
 #include <signal.h>
-
-/* A signal that has no other use. Programs take theirs from SIGRTMIN up, or from SIGRTMAX down. */
-#define SIGNAL_STOP (SIGRTMIN + 10)
+#include <stdbool.h>
 
 /* One stop can arrive twice: timeout(1) signals its child, and then the child's process group. */
 enum { SIGNAL_ECHO_MS = 100 };
 
-/* Blocks the signals, so that they wait to be read and no longer end the process. Call it before
- * any thread starts: a thread inherits its mask, and one thread that has not blocked a signal is
- * enough for that signal to end the process. */
-void signals_block(void);
-
-/* Does what signals_block does, but leaves a way out: a program that is stuck in a callback never
- * reads its descriptor, and nothing but SIGKILL would end it. So SIGINT and SIGTERM go to a
- * handler. The first of them reaches the descriptor, as SIGNAL_STOP. Another, SIGNAL_ECHO_MS or
- * more after the first, ends the process at once, with status 128 plus its number.
+/* From now on the signals wait to be read, and no longer end the process. But a program that is
+ * stuck in a callback never reads them. So a second SIGINT or SIGTERM, SIGNAL_ECHO_MS or more after
+ * the first, ends the process at once, with status 128 plus its number.
  *
- * The two are not left blocked, so they also end a child program, which inherits the mask. Call
- * this too before any thread starts. */
-void signals_catch(void);
+ * The pipe's two descriptors stay open for good. Calling this again only starts the count of stop
+ * signals afresh. Returns false, with errno set, on failure. */
+bool signals_catch(void);
 
-/* Opens a non-blocking descriptor that is readable while a blocked signal waits. The caller closes
- * it. Returns -1, with errno set, on failure. */
+/* Calls signals_catch, and opens a non-blocking descriptor that is readable while a signal waits.
+ * The caller closes it. Returns -1, with errno set, on failure. */
 int signals_open(void);
 
 /* Takes one waiting signal and returns its number, or 0 if none waits. */

@@ -97,8 +97,11 @@ struct server *server_spawn(struct launch launch) {
 
     server->pid = fork();
     cr_assert(server->pid >= 0, "fork: %s", strerror(errno));
-    if (server->pid == 0)
+    if (server->pid == 0) {
+        if (launch.log_fd)
+            server->log_fd = launch.log_fd;
         become_server(server, injector_fd, launch.max_files);
+    }
     close(injector_fd);
     server_count++;
     return server;

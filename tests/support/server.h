@@ -13,6 +13,7 @@ struct launch {
     const char *flags;   /* separated by spaces; they follow --port 0 and the mode's flags */
     bool bare;           /* pass only these flags */
     int max_files;       /* if set, its limit on descriptors */
+    int log_fd;          /* if set, its stderr, which server_log then does not show */
     void (*prepare)(struct injector *injector); /* sets faults before it starts */
 };
 

@@ -2,7 +2,10 @@
 
 #include "log.h"
 
+#include <fcntl.h>
 #include <fnmatch.h>
+#include <pthread.h>
+#include <stdio.h>
 #include <time.h>
 
 Test(log, drops_what_is_below_the_level,
@@ -68,6 +71,64 @@ Test(log, leaves_errno_alone,
     const int errno_afterwards = errno;
     capture_end();
     expect_equal(errno_afterwards, EMFILE);
+}
+
+enum { LINES = 200, WRITERS = STEP >= 5 ? 3 : 1 };
+static int log_pipe[2];
+static char heard[64 * 1024];
+
+static void *log_lines(void *arg) {
+    for (int i = 0; i < LINES; i++)
+        log_info("a line");
+    return arg;
+}
+
+/* Makes stderr a small pipe, and logs more than it holds. */
+static void flood_the_log(void) {
+    capture_begin(STDERR_FILENO);
+    dup2(log_pipe[1], STDERR_FILENO);
+    close(log_pipe[1]);
+    pthread_t writers[WRITERS];
+    for (int i = 0; i < WRITERS; i++)
+        expect(pthread_create(&writers[i], NULL, log_lines, NULL) == 0);
+    for (int i = 0; i < WRITERS; i++)
+        pthread_join(writers[i], NULL);
+}
+
+static void *read_slowly(void *arg) {
+    ssize_t count;
+    for (size_t size = 0; (count = read(log_pipe[0], heard + size, 1000)) > 0;
+         size += (size_t)count)
+        test_sleep(0.002);
+    return arg;
+}
+
+Test(log, waits_for_a_slow_reader, ONCE(1, .did = "logged faster than a pipe was read")) {
+    expect(pipe(log_pipe) == 0 && fcntl(log_pipe[1], F_SETPIPE_SZ, 2 * 4096) > 0);
+    pthread_t reader;
+    expect(pthread_create(&reader, NULL, read_slowly, NULL) == 0);
+    flood_the_log();
+    capture_end();
+    pthread_join(reader, NULL);
+    expect_equal(occurrences(heard, " a line\n"), WRITERS * LINES);
+}
+
+Test(log, counts_what_a_stuck_reader_misses,
+     ONCE(1, .did = "logged into a pipe that nobody read, emptied it, and logged again")) {
+    expect(pipe(log_pipe) == 0 && fcntl(log_pipe[1], F_SETPIPE_SZ, 2 * 4096) > 0);
+    flood_the_log();
+    const ssize_t size = read(log_pipe[0], heard, sizeof heard / 2);
+    expect(size > 0);
+    log_info("back");
+    log_info("again");
+    capture_end();
+    expect(read(log_pipe[0], heard + size, 1000) > 0);
+    char count[32];
+    snprintf(count, sizeof count, "dropped %d lines",
+             WRITERS * LINES - occurrences(heard, " a line\n"));
+    expect_contains(heard + size, count);
+    expect_equal(occurrences(heard, "dropped"), 1);
+    expect_contains(heard + size, " back\n");
 }
 
 #if STEP >= 7

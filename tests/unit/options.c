@@ -1,7 +1,7 @@
 #include "unit.h"
 
+#include "command_line.h"
 #include "log.h"
-#include "options.h"
 
 #include <stdio.h>
 
@@ -63,6 +63,7 @@ Test(options, names_each_mistake,
     expect_refused("--port", "port");
     expect_refused("--host localhost", "--host");
     expect_refused("--colour", "colour");
+    expect_refused("--h", "ambiguous");
     expect_refused("stray", "stray");
 }
 

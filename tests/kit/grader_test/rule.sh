@@ -54,7 +54,7 @@ grave='buffer-never-shrinks close-on-eof count-then-read dispatch-after-close ei
     free-in-callback hangup-before-read job-without-hold leftover-dropped length-before-state
     linger-cuts-reader log-into-socket no-back-pressure one-edge-read parse-on quit-without-lock
     read-while-waiting reader-taken-for-idle round-robin send-overtakes short-write
-    signals-blocked-late sigpipe stale-event stop-cuts-reply tasks-lost-at-quit
+    sigpipe stale-event stop-cuts-reply tasks-lost-at-quit
     timer-outlives-connection'
 for patch in tests/bugs/*.patch; do
     bug=$(basename "$patch" .patch)
