@@ -98,9 +98,9 @@ int connection_close_reason(const struct connection *conn) {
 static bool would_lose_output(const struct connection *conn) {
     if (conn->unsent > 0)
         return true;
-    if (conn->input_ended || connection_is_delivered(conn))
+    if (conn->input_ended || socket_unread(conn->channel.fd) == 0)
         return false;
-    return socket_is_readable(conn->channel.fd);
+    return !connection_is_delivered(conn);
 }
 
 static const char *describe(int error) {
@@ -120,7 +120,7 @@ static const char *describe(int error) {
 static void prepare_reset(const struct connection *conn) {
     int error = conn->error;
     size_t lost = conn->unsent + socket_unacknowledged(conn->channel.fd);
-    bool peer_gone = error == ECONNRESET || error == EPIPE || error == ETIMEDOUT;
+    bool peer_gone = error == ECONNRESET || error == EPIPE || !socket_is_connected(conn->channel.fd);
     bool harmless = peer_gone || (error == ECONNABORTED && lost == 0);
     log_write(harmless ? LOG_LEVEL_DEBUG : LOG_LEVEL_WARN, "%s: reset, with %zu bytes dropped: %s",
               connection_name(conn).text, lost, describe(error));

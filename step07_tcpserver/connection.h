@@ -45,20 +45,29 @@ struct connection {
     LIST_ENTRY(connection) link;
     struct channel channel;
     struct timeout *timeout; /* NULL if the options set no time limit */
-    atomic_int error;        /* the first thing that went wrong, or 0 */
-    bool told_of_stop;
+    struct buffer input;     /* bytes that the protocol has not consumed yet */
 
-    bool input_ended; /* the peer has finished sending */
-    bool read_queued;
-    enum { INPUT_FLOWING, INPUT_PAUSED, INPUT_RESUMED } input_state;
-    struct buffer input; /* bytes that the protocol has not consumed yet */
-
-    /* What the output buffer showed at the end of the last turn; or the write side is shut. */
-    enum output_state { OUTPUT_EMPTY, OUTPUT_WAITING, OUTPUT_HIGH, OUTPUT_SHUT } output_state;
-    atomic_bool wrote;    /* there has been a send since then, and the loop has been told */
     pthread_mutex_t lock; /* guards output, writes to the socket, and changes of state */
     struct buffer output; /* bytes that the socket has not taken yet */
     atomic_size_t unsent; /* their number, to read without the lock */
+    atomic_int error;     /* the first thing that went wrong, or 0 */
+    atomic_bool wrote;    /* a send has come since output_state was set, and the loop knows */
+
+    /* For the loop alone. They are bit-fields because every idle connection pays for them. */
+    enum output_state {
+        OUTPUT_EMPTY,   /* what the buffer showed at the end of the last turn: nothing, */
+        OUTPUT_WAITING, /* bytes that wait for room, */
+        OUTPUT_HIGH,    /* or the high-water mark's worth */
+        OUTPUT_SHUT,    /* the write side is shut */
+    } output_state : 2;
+    enum input_state {
+        INPUT_FLOWING,
+        INPUT_PAUSED,
+        INPUT_RESUMED, /* a task will offer the unconsumed input, and then read on */
+    } input_state : 2;
+    bool input_ended : 1;
+    bool read_queued : 1;
+    bool told_of_stop : 1;
 };
 
 /* Its loop, and the context and the options of its server. Any thread may call these, until

@@ -85,10 +85,14 @@ bool connection_send(struct connection *conn, const void *data, size_t size) {
     bool loop_knows = atomic_exchange(&conn->wrote, true);
     pthread_mutex_unlock(&conn->lock);
 
-    if (kept && (loop_knows || connection_run_in_loop(conn, connection_mark_dirty)))
+    if (!kept) {
+        connection_abort(conn);
+        return false;
+    }
+    if (loop_knows)
         return accepted;
-    /* If it has closed meanwhile, the close has written the bytes, or has made their loss loud. */
-    if (kept && is_closed(conn))
+    /* If it has closed meanwhile, the close has written the bytes or made their loss loud. */
+    if (connection_run_in_loop(conn, connection_mark_dirty) || is_closed(conn))
         return accepted;
     connection_fail(conn, errno);
     return false;

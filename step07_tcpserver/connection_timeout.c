@@ -9,8 +9,6 @@
 #include "log.h"
 #include "socket.h"
 
-enum { CHECKS_PER_LIMIT = 8 }; /* of the kernel's queue, while that holds bytes */
-
 struct timeout {
     struct timer timer;
     _Atomic int64_t last_progress;
@@ -61,7 +59,8 @@ static int64_t time_left(const struct connection *conn) {
     return time_limit(conn) - (clock_now() - conn->timeout->last_progress);
 }
 
-/* Returns whether the connection has gone without progress for its whole limit. */
+/* A check cannot tell when the kernel's bytes last moved, only that they have. So a peer that stops
+ * reading is overdue after one limit or two. */
 static bool is_overdue(struct connection *conn) {
     if (conn->unsent > 0) {
         connection_flush(conn); /* the kernel reports room only when there is plenty */
@@ -109,12 +108,7 @@ void connection_set_timer(struct connection *conn) {
         *conn->timeout = (struct timeout){.timer = {.callback = check_timeout, .arg = conn},
                                           .last_progress = clock_now()};
     }
-    /* A check cannot tell when the kernel's bytes last moved, only that they have: check often. */
-    int64_t delay = time_left(conn);
-    bool draining = conn->timeout->unacknowledged > 0 || conn->state == CONNECTION_DISCONNECTING;
-    if (draining && delay > time_limit(conn) / CHECKS_PER_LIMIT)
-        delay = time_limit(conn) / CHECKS_PER_LIMIT;
-    if (!event_loop_run_after(conn->channel.loop, &conn->timeout->timer, delay))
+    if (!event_loop_run_after(conn->channel.loop, &conn->timeout->timer, time_left(conn)))
         connection_fail(conn, errno);
 }
 

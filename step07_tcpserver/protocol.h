@@ -38,10 +38,10 @@ struct protocol {
      * has been below the mark. It only warns: pause the source of the output, or close. */
     connection_fn on_high_water_mark;
 
-    /* No byte has moved for idle_timeout. The connection stays open unless this ends it, and the
-     * call is repeated after each further idle_timeout. Unset, or once the connection is ending, an
-     * idle connection is closed; but not a paused one whose peer has all its output, since that
-     * peer is waiting for us. */
+    /* No byte has moved for idle_timeout (or up to twice that, if the peer has stopped reading).
+     * The connection stays open unless this ends it, and the call is repeated after each further
+     * idle_timeout. Unset, or once the connection is ending, an idle connection is closed; but not
+     * a paused one whose peer has all its output, since that peer is waiting for us. */
     connection_fn on_idle;
 
     /* The server is stopping. This comes once, after the input that has arrived, and not to a

@@ -6,7 +6,7 @@
 static void on_connection(struct connection *conn) {
     conn->data = calloc(1, sizeof(unsigned long));
     if (conn->data == NULL)
-        connection_force_close(conn);
+        connection_abort(conn);
 }
 
 /* Half a line stays in the input, and is offered again when more has come. */

@@ -12,7 +12,6 @@
 
 struct client {
     bool busy; /* a worker has its job */
-    bool stopping;
 };
 
 struct nap {
@@ -32,8 +31,6 @@ static void done(struct job *job) {
     struct client *client = job->conn->data;
     client->busy = false;
     connection_send(job->conn, &nap->digit, 1);
-    if (client->stopping)
-        connection_shutdown(job->conn);
     connection_resume_reading(job->conn);
 }
 
@@ -78,18 +75,10 @@ static void on_write_complete(struct connection *conn) {
         connection_resume_reading(conn);
 }
 
-/* A client between requests goes at once. For one that waits, done ends the connection. */
-static void on_stop(struct connection *conn) {
-    struct client *client = conn->data;
-    client->stopping = true;
-    if (!client->busy)
-        connection_shutdown(conn);
-}
-
 static void on_connection(struct connection *conn) {
     conn->data = calloc(1, sizeof(struct client));
     if (conn->data == NULL)
-        connection_force_close(conn);
+        connection_abort(conn);
 }
 
 static void on_close(struct connection *conn) {
@@ -100,7 +89,6 @@ static const struct protocol protocol = {
     .on_connection = on_connection,
     .on_message = on_message,
     .on_write_complete = on_write_complete,
-    .on_stop = on_stop,
     .on_close = on_close,
 };
 

@@ -23,14 +23,9 @@ static void send_chunk(struct connection *conn) {
 static void on_connection(struct connection *conn) {
     conn->data = calloc(1, sizeof(int));
     if (conn->data == NULL)
-        connection_force_close(conn);
+        connection_abort(conn);
     else
         send_chunk(conn);
-}
-
-/* A client that has no more to say is still listening. Unset, this would cut the stream short. */
-static void on_end_of_input(struct connection *conn) {
-    (void)conn;
 }
 
 static void on_close(struct connection *conn) {
@@ -40,14 +35,12 @@ static void on_close(struct connection *conn) {
 static const struct protocol protocol = {
     .on_connection = on_connection,
     .on_write_complete = send_chunk,
-    .on_end_of_input = on_end_of_input,
     .on_close = on_close,
 };
 
 int main(int argc, char **argv) {
     memset(body, '.', sizeof body);
     struct tcp_server server = {.options = options_default(), .protocol = &protocol};
-    server.options.gather_writes = true; /* one write-complete for the two sends */
     int status;
     if (!options_parse(&server.options, argc, argv, &status))
         return status;
