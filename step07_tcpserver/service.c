@@ -52,7 +52,6 @@ int service_run(struct tcp_server *server) {
         log_error("%s", conflict);
         return 1;
     }
-    signals_catch();
     if (!event_loop_init(&service.loop, server->options.poller)) {
         log_error("cannot make an event loop: %s", strerror(errno));
         return 1;

@@ -9,9 +9,8 @@
  * counters; SIGINT and SIGTERM stop the server. By the time it returns, the server is destroyed.
  * The result is the program's exit status: 0, or 1 after a failure, whose cause it has logged.
  *
- * It begins with process_prepare and signals_catch. A program that opens descriptors or starts
- * threads before this must call those two itself, first. One that sets on_stopped must quit
- * server->base from there, sooner or later. */
+ * It begins with process_prepare. A program that opens descriptors before this must call that
+ * itself, first. One that sets on_stopped must quit server->base from there, sooner or later. */
 int service_run(struct tcp_server *server);
 
 #endif

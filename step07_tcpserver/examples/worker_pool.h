@@ -39,7 +39,7 @@ struct worker_pool {
     bool stopping;
 };
 
-/* Starts the threads; call signals_catch first. The pool must not move afterwards. On failure it
+/* Starts the threads. The pool must not move afterwards. On failure it
  * returns false with errno set, and there is nothing to stop. */
 bool worker_pool_start(struct worker_pool *pool, size_t thread_count, size_t max_waiting);
 

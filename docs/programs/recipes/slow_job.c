@@ -1,10 +1,8 @@
-/* A slow job, and a clean stop: each digit that a client sends has a worker sleep for that many
+/* A slow job: each digit that a client sends has a worker sleep for that many
  * tenths of a second, and then comes back. Any other byte comes back at once. */
 #include <errno.h>
 #include <oneloop/log.h>
-#include <oneloop/process.h>
 #include <oneloop/service.h>
-#include <oneloop/signals.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -100,10 +98,6 @@ int main(int argc, char **argv) {
     if (!options_parse(&server.options, argc, argv, &status))
         return status;
 
-    /* service_run does these two as well, but they must come before any thread. */
-    if (!process_prepare())
-        return 1;
-    signals_catch();
     if (!worker_pool_start(&pool, 4, 64)) {
         log_error("cannot start the workers: %s", strerror(errno));
         return 1;

@@ -5,16 +5,11 @@
 
 #include "http_routes.h"
 #include "log.h"
-#include "process.h"
 #include "service.h"
-#include "signals.h"
 
 enum { WORKERS = 4, MAX_WAITING_JOBS = 64, IDLE_SECONDS = 30 };
 
 static int run(struct http_service *service) {
-    if (!process_prepare())
-        return 1;
-    signals_catch(); /* before the workers start, since they inherit the mask */
     size_t threads = service->server.options.threads;
     size_t loop_count = threads > 0 ? threads : 1;
     service->loops = calloc(loop_count, sizeof *service->loops);

@@ -49,15 +49,21 @@ static int accept_upstream(const struct rig *rig) {
     return accept4(rig->listener, NULL, NULL, SOCK_CLOEXEC);
 }
 
+static void expect_reset(int fd) {
+    char byte;
+    check(client_wait(fd, POLLIN, test_patience()), "a reset", "silence");
+    const ssize_t count = client_try_receive(fd, &byte, 1, 0);
+    check(count < 0 && errno == ECONNRESET, "a reset", "%s", count == 0 ? "a clean end" : "none");
+}
+
 static void pass(int from, int to, const char *text) {
     client_send(from, text);
     client_expect(to, text);
 }
 
 Test(relay, keeps_pairs_apart,
-     FROM(7, .did = "relayed both ways for three clients at once, and stopped the server",
-          .cause = "the pairs share state, or the stop leaves an upstream connection open")) {
-    const struct rig rig = start("");
+     FROM(7, .did = "relayed both ways for three clients at once, and stopped the server")) {
+    const struct rig rig = start("--stop-limit 0.1");
     int clients[3];
     int upstreams[3];
     for (int i = 0; i < 3; i++) {
@@ -69,12 +75,12 @@ Test(relay, keeps_pairs_apart,
         pass(upstreams[i], clients[i], texts[i]);
         pass(clients[i], upstreams[i], texts[i]);
     }
+    server_stop(rig.relay);
+    expect_reset(clients[0]); /* the answer to its last bytes has not come */
 }
 
 Test(relay, passes_a_half_close_on,
-     FROM(7, .did = "ended one direction, and used the other a minute later; from each side",
-          .cause =
-              "the end of input closes both directions, or options.linger cuts the other short")) {
+     FROM(7, .did = "ended one direction, and used the other a minute later; from each side")) {
     const struct rig rig = start("");
     for (int first = 0; first < 2; first++) {
         int ends[2] = {client_connect(rig.relay)};
@@ -91,25 +97,22 @@ Test(relay, passes_a_half_close_on,
     }
 }
 
-Test(relay, passes_a_reset_on,
-     FROM(7, .did = "reset one side of a pair; from each side",
-          .cause = "on_close leaves the other side open, or leaves it a pointer to this one")) {
+Test(relay, passes_a_reset_on, FROM(7, .did = "reset one side of a pair; from each side")) {
     const struct rig rig = start("");
     for (int first = 0; first < 2; first++) {
         int ends[2] = {client_connect(rig.relay)};
         ends[1] = accept_upstream(&rig);
         pass(ends[0], ends[1], "hello");
         client_reset(ends[first]);
-        client_expect_closed(ends[!first]);
+        expect_reset(ends[!first]);
         server_expect_descriptors(rig.relay, rig.descriptors);
     }
 }
 
-Test(relay, carries_back_pressure_both_ways,
-     FROM(7,
-          .did = "poured into one side while the other did not read, then read it all; both ways",
-          .cause = "the mark pauses the connection that is full, not the one that fills it; or "
-                   "write-complete resumes the wrong one")) {
+Test(
+    relay, carries_back_pressure_both_ways,
+    FROM(7,
+         .did = "poured into one side while the other did not read, then read it all; both ways")) {
     const struct rig rig = start("--high-water-mark 65536");
     for (int source = 0; source < 2; source++) {
         struct stream stream = stream_open(rig.relay);
@@ -127,9 +130,7 @@ Test(relay, carries_back_pressure_both_ways,
 }
 
 Test(relay, retries_until_upstream_listens,
-     FROM(7, .did = "sent a request and its end, and listened upstream only after two refusals",
-          .cause = "writable is taken for connected without asking SO_ERROR, or the client is read "
-                   "before its bytes have anywhere to go")) {
+     FROM(7, .did = "sent a request and its end, and listened upstream only after two refusals")) {
     const struct rig rig = start_refusing("--attempts 100");
     const int client = client_connect(rig.relay);
     client_send(client, "early");
@@ -144,11 +145,10 @@ Test(relay, retries_until_upstream_listens,
 }
 
 Test(relay, gives_up,
-     FROM(7, .modes = MODE_DEFAULT, .did = "refused every attempt under --attempts 3",
-          .cause = "the count is off by one, or a failed socket or the client is left open")) {
+     FROM(7, .modes = MODE_DEFAULT, .did = "refused every attempt under --attempts 3")) {
     const struct rig rig = start_refusing("--attempts 3");
     const double began = test_now();
-    client_expect_closed(client_connect(rig.relay));
+    expect_reset(client_connect(rig.relay));
     check(test_now() - began >= 0.15, "pauses of 50 and 100 ms", "a close after %.3f s",
           test_now() - began);
     server_expect_log(rig.relay, "giving up");
@@ -158,20 +158,17 @@ Test(relay, gives_up,
 }
 
 Test(relay, stops_between_attempts,
-     FROM(7, .modes = MODE_DEFAULT, .did = "stopped the server while it waited to try again",
-          .cause = "the client's on_close does not cancel the timer (SAN=address shows it)")) {
+     FROM(7, .modes = MODE_DEFAULT, .did = "stopped the server while it waited to try again")) {
     const struct rig rig = start_refusing("--attempts 100");
     client_connect(rig.relay);
     server_expect_log(rig.relay, "retrying in");
     server_stop(rig.relay);
 }
 
-Test(
-    relay, serves_while_it_connects,
-    FROM(7, .modes = MODE_NO_THREADS | MODE_DEFAULT,
-         .did = "filled the upstream backlog so that a connect got no answer, used an older pair, "
-                "and stopped the server",
-         .cause = "connect blocks the loop, or the client's on_close leaves the attempt running")) {
+Test(relay, serves_while_it_connects,
+     FROM(7, .modes = MODE_NO_THREADS | MODE_DEFAULT,
+          .did = "filled the upstream backlog so that a connect got no answer, used an older pair, "
+                 "and stopped the server")) {
     const struct rig rig = start_refusing("");
     start_listening(&rig, 0); /* the queue holds one connection, and further SYNs are dropped */
     const int client = client_connect(rig.relay);
