@@ -9,15 +9,11 @@
 #include <time.h>
 #include <unistd.h>
 
-static enum log_level threshold = LOG_LEVEL_INFO;
+enum log_level log_threshold = LOG_LEVEL_INFO;
 static unsigned long dropped; /* lines, since stderr last had room */
 
 void log_set_level(enum log_level level) {
-    threshold = level;
-}
-
-bool log_enabled(enum log_level level) {
-    return level >= threshold;
+    log_threshold = level;
 }
 
 /* Waits for a reader that is slow, but not again for one that is stuck. */

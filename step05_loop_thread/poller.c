@@ -68,17 +68,6 @@ bool poller_wait(struct poller *poller, int timeout_ms) {
     return errno == EINTR;
 }
 
-struct channel *poller_next_ready(struct poller *poller) {
-    while (poller->ready_taken < poller->ready_count) {
-        /* Looked up only now, because an earlier handler may have closed the channel. */
-        struct channel *channel = poller->channels[poller->ready[poller->ready_taken]];
-        poller->ready_taken++;
-        if (channel != NULL && channel->revents != 0)
-            return channel;
-    }
-    return NULL;
-}
-
 struct channel *poller_find_from(const struct poller *poller, int fd) {
     for (size_t i = (size_t)fd; i < poller->channel_capacity; i++)
         if (poller->channels[i] != NULL)

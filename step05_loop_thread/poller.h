@@ -59,7 +59,16 @@ bool poller_wait(struct poller *poller, int timeout_ms);
 
 /* Gives each channel that the last wait found ready, once, and then NULL. It skips one that has
  * since been removed or updated to 0, and a new channel that has taken over its descriptor. */
-struct channel *poller_next_ready(struct poller *poller);
+static inline struct channel *poller_next_ready(struct poller *poller) {
+    while (poller->ready_taken < poller->ready_count) {
+        /* Looked up only now, because an earlier handler may have closed the channel. */
+        struct channel *channel = poller->channels[poller->ready[poller->ready_taken]];
+        poller->ready_taken++;
+        if (channel != NULL && channel->revents != 0)
+            return channel;
+    }
+    return NULL;
+}
 
 /* The channel in the map with the lowest descriptor from fd up, or NULL. fd is not negative. */
 struct channel *poller_find_from(const struct poller *poller, int fd);

@@ -12,15 +12,11 @@
 
 #include "thread.h"
 
-static enum log_level threshold = LOG_LEVEL_INFO;
+enum log_level log_threshold = LOG_LEVEL_INFO;
 static atomic_ulong dropped; /* lines, since stderr last had room */
 
 void log_set_level(enum log_level level) {
-    threshold = level;
-}
-
-bool log_enabled(enum log_level level) {
-    return level >= threshold;
+    log_threshold = level;
 }
 
 /* Waits for a reader that is slow, but not again for one that is stuck. */

@@ -12,17 +12,13 @@
 
 #include "thread.h"
 
-static enum log_level threshold = LOG_LEVEL_INFO;
+enum log_level log_threshold = LOG_LEVEL_INFO;
 static atomic_ulong dropped; /* lines, since stderr last had room */
 static log_sink_fn own_sink;
 static void *own_sink_arg;
 
 void log_set_level(enum log_level level) {
-    threshold = level;
-}
-
-bool log_enabled(enum log_level level) {
-    return level >= threshold;
+    log_threshold = level;
 }
 
 void log_set_sink(log_sink_fn sink, void *arg) {

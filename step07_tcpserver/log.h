@@ -19,8 +19,13 @@ enum log_level { LOG_LEVEL_DEBUG, LOG_LEVEL_INFO, LOG_LEVEL_WARN, LOG_LEVEL_ERRO
  * starts. */
 void log_set_level(enum log_level level);
 
+/* The level in force. Only log_set_level changes it. */
+extern enum log_level log_threshold;
+
 /* Whether a message of that level would be logged. */
-bool log_enabled(enum log_level level);
+static inline bool log_enabled(enum log_level level) {
+    return level >= log_threshold;
+}
 
 /* Receives each message that is enabled, cut and cleaned as log_write says, without the time, the
  * thread or a newline. It runs on the thread that logs, so on several at once, and must not log. */
