@@ -1,234 +1,259 @@
-/* Step 7's connection: when it gives up on a peer, and when it must not. */
+/* Step 7's connection: how it ends, why, and when it must not. */
 #include "unit.h"
 
 #if STEP >= 7
 #include "connection_fixture.h"
 
-enum { PIECES = 4 };
+static void note_reason(struct connection *self) {
+    const int reason = connection_close_reason(self);
+    note("%s", reason == 0 ? "orderly" : strerrorname_np(reason));
+}
+
+static void connect_with_reasons(void) {
+    before_close = note_reason;
+    connect_client();
+}
 
 static void shut_down(struct connection *self) {
     expect(connection_shutdown(self));
+    expect(self->state != CONNECTION_CONNECTED && !connection_send(self, "x", 1));
 }
 
-/* Each send lies in the kernel by itself, so the client can take them one at a time. */
-static void send_pieces(void) {
-    for (int i = 0; i < PIECES; i++)
-        send_on_loop("piece");
+/* A time limit may be looked at only now and then, so the clock moves in small steps. */
+static void let_pass_slowly(int seconds) {
+    for (int i = 0; i < seconds; i += 100)
+        let_pass(100);
 }
 
-static void take_pieces_slowly(void) {
-    for (int i = 0; i < PIECES; i++) {
-        client_expect(client, "piece");
-        let_pass(i == 0 ? 1000 : 900);
-        expect_notes("");
-    }
-}
-
-Test(connection_life, a_peer_that_takes_bytes_is_not_idle,
-     WITH_TABLE(.did = "took a reply out of the kernel's queue over four idle timeouts",
-                .cause = "only our own sends count as progress: ask socket_unacknowledged")) {
-    options.idle_timeout = 1000 * CLOCK_SECOND;
-    connect_client();
-    send_pieces();
-    take_pieces_slowly();
-    let_pass(1000);
-    expect_notes("close");
-}
-
-Test(connection_life, linger_counts_from_the_last_progress,
-     WITH_TABLE(.did = "shut down, and had the client take the reply over four times `linger`",
-                .cause = "linger counts from the shutdown, though the peer is still reading")) {
-    options.linger = 1000 * CLOCK_SECOND;
-    connect_client();
-    send_pieces();
+Test(connection_endings, a_shutdown_waits_for_the_reply_and_the_peer,
+     WITH_SERVER(.did = "paused, sent to a full socket and shut down; the client reads an hour "
+                        "later, and talks on for another")) {
+    connect_with_reasons();
     on_loop(connection_pause_reading);
-    expect(connection_shutdown(conn));
-    settle();
-    take_pieces_slowly();
-    let_pass(1000);
-    expect_notes("close");
-}
-
-Test(
-    connection_life, a_shutdown_gives_up_on_a_peer_that_never_reads,
-    WITH_TABLE(.did = "shut down with output waiting and no idle timeout; the client never reads",
-               .cause = "linger begins only once the output has gone, or begins again and again")) {
-    options.linger = 1000 * CLOCK_SECOND;
-    connect_client();
     stall();
-    send_on_loop("never read");
-    expect(connection_shutdown(conn));
-    settle();
-    let_pass(900);
-    expect(connection_shutdown(conn));
-    settle();
-    expect_notes("");
-    let_pass(100);
-    expect_notes("close");
-}
-
-Test(connection_life, input_does_not_put_linger_off,
-     WITH_TABLE(.did = "shut down with output waiting; the client never reads, but talks on",
-                .cause = "input counts as progress until the write side is shut")) {
-    options.linger = 1000 * CLOCK_SECOND;
-    connect_client();
-    stall();
-    send_on_loop("never read");
+    send_on_loop("reply");
     on_loop(shut_down);
-    let_pass(900);
-    client_send(client, "more");
-    settle();
-    let_pass(100);
-    expect_notes("more close");
-}
-
-static struct connection *paused;
-static int waker, paused_client;
-
-static void resume_the_other(struct connection *self, struct buffer *input, int64_t received) {
-    (void)received;
-    if (self == paused)
-        note("%.*s", (int)buffer_length(input), buffer_data(input));
-    else
-        connection_resume_reading(paused);
-    buffer_consume(input, buffer_length(input));
-}
-
-static void make_both_ready(struct connection *self) {
-    (void)self;
-    client_send(waker, "x");
-    client_send(paused_client, "last");
-    shutdown(paused_client, SHUT_RDWR);
-}
-
-Test(connection_input, a_hang_up_does_not_overtake_a_resume,
-     WITH_TABLE(.did = "resumed a connection in the very turn that reported its peer's hang-up",
-                .cause = "the hang-up closes it, though input is left")) {
-    protocol.on_message = resume_the_other;
-    protocol.on_end_of_input = note_end;
-    connect_client();
-    waker = client;
-    connection_release(conn);
-    connect_client();
-    paused = conn;
-    paused_client = client;
-    on_loop(connection_pause_reading);
-    on_loop(make_both_ready);
-    expect_notes("last end");
-    close(waker);
-}
-
-Test(connection_life, a_linger_of_0_still_sends_what_waits,
-     WITH_TABLE(.did = "shut down with output waiting and a linger of 0, and read it later",
-                .cause = "0 is taken for a limit on the waiting output too, which is then lost")) {
-    options.linger = 0;
-    connect_client();
-    stall();
-    send_on_loop("reply");
-    on_loop(connection_pause_reading);
-    expect(connection_shutdown(conn));
-    let_pass(1000);
-    let_pass(1000);
-    unstall();
-    client_expect(client, "reply");
-    await_notes("close");
-}
-
-Test(connection_life, a_paused_one_notices_a_reset,
-     WITH_TABLE(.did = "reset a paused connection that had nothing to send",
-                .cause = "a channel that wants no event hears nothing: ask for EVENT_ERROR")) {
-    connect_client();
-    send_on_loop("unread, so that closing is a reset");
-    on_loop(connection_pause_reading);
-    expect_no_spin();
-    client_reset(client);
-    client = -1;
-    await_notes("close");
-}
-
-Test(connection_life, the_loop_closes_a_paused_one_when_it_stops,
-     WITH_TABLE(.did = "quit the loop while a connection was paused",
-                .cause = "the loop's stop is taken for a hang-up, which a paused one survives")) {
-    connect_client();
-    on_loop(connection_pause_reading);
-    event_loop_quit(table.loop);
-    await_notes("close");
-}
-
-static void drain(struct connection *self) {
-    (void)self;
-    connection_table_drain(&table);
-}
-
-static void note_stop(struct connection *self) {
-    (void)self;
-    note("stop");
-}
-
-static void ask_and_drain(struct connection *self) {
-    client_send(client, "request");
-    drain(self);
-}
-
-Test(connection_life, a_drain_tells_the_protocol_and_waits_for_it,
-     WITH_TABLE(.did = "drained the table again and again, with a request just arrived, until the "
-                       "protocol had answered and shut down",
-                .cause = "on_stop comes twice or before the request, or the drain does not wait")) {
-    protocol.on_stop = note_stop;
-    connect_client();
-    on_loop(ask_and_drain);
-    on_loop(drain);
-    expect_notes("request stop");
-    send_on_loop("reply");
-    expect(connection_shutdown(conn));
-    on_loop(drain);
-    expect_notes("");
-    client_expect(client, "reply");
-    on_loop(drain);
-    expect_notes("close");
-}
-
-static void shut_down_without_memory(struct connection *any) {
-    start_failing(CALL_ALLOC, ENOMEM);
-    connection_shutdown(any);
-    expect(inject_struck(inject_self, CALL_ALLOC) > 0);
-    stop_failing(CALL_ALLOC);
-}
-
-Test(connection_life, closes_if_it_cannot_linger,
-     WITH_TABLE(.did = "shut down while there was no memory for the loop's first timer",
-                .cause = "the failure is ignored, and the connection has no deadline")) {
-    connect_client();
-    on_loop(shut_down_without_memory);
-    expect_notes("close");
-}
-
-static void send_without_memory(struct connection *any) {
-    start_failing(CALL_ALLOC, ENOMEM);
-    const bool sent = connection_send(any, "x", 1);
-    stop_failing(CALL_ALLOC);
-    note("%s", sent ? "sent" : "refused");
-}
-
-Test(connection_output, closes_if_it_cannot_report,
-     WITH_TABLE(.did = "sent while there was no memory to queue the first write-complete",
-                .cause = "the report is lost, and a protocol that waits for it stalls for ever")) {
-    protocol.on_write_complete = note_complete;
-    connect_client();
-    on_loop(send_without_memory);
-    expect_notes("refused close");
-}
-
-Test(connection_life, a_drain_shuts_down_if_there_is_no_on_stop,
-     WITH_TABLE(.did = "drained the table while a reply waited, and tried to send another",
-                .cause = "it is not shut down, so a busy connection outlasts the stop")) {
-    connect_client();
-    stall();
-    send_on_loop("reply");
-    on_loop(drain);
-    expect(!send_text("late"));
+    let_pass_slowly(3600);
     unstall();
     client_expect(client, "reply");
     client_expect_eof(client);
+    let_pass_slowly(3600);
+    say("still-heard");
+    end_input();
+    await_notes("still-heard end orderly close");
+}
+
+Test(connection_endings, a_pause_after_a_shutdown_keeps_the_input,
+     WITH_SERVER(.did = "shut down and paused, had the client send and close, and then resumed")) {
+    connect_with_reasons();
+    on_loop(shut_down);
+    on_loop(connection_pause_reading);
+    say("data");
+    end_input();
+    expect_no_spin();
+    expect_notes("");
+    on_loop(connection_resume_reading);
+    await_notes("data end orderly close");
+}
+
+Test(connection_endings, by_default_the_end_waits_for_what_is_under_way,
+     WITH_SERVER(.did = "half-closed with on_end_of_input unset, while the connection was held, "
+                        "and then while its reply waited")) {
+    protocol.on_end_of_input = NULL;
+    connect_with_reasons();
+    on_loop(connection_hold);
+    end_input();
+    expect_no_spin();
+    stall();
+    expect(send_text("reply"));
+    connection_release(conn);
+    expect_no_spin();
+    expect_notes("");
+    unstall();
+    client_expect(client, "reply");
+    client_expect_eof(client);
+    await_notes("orderly close");
+}
+
+static void abort_it(struct connection *self) {
+    expect(connection_abort(self) && !connection_abort(self) && !connection_shutdown(self));
+}
+
+static void send_too_much(struct connection *self) {
+    expect(!connection_send(self, pattern(), 21));
+}
+
+Test(connection_endings, says_why_it_closed,
+     WITH_SERVER(.did = "aborted, had a client reset, passed each limit, and quit the loop")) {
+    protocol.on_message = note_lines;
+    server.options.high_water_mark = server.options.max_overrun = server.options.max_input = 10;
+    connect_with_reasons();
+    on_loop(abort_it);
+    expect_reset();
+    expect_notes("ECONNABORTED close");
+    connect_client();
+    reset_client();
+    await_notes("ECONNRESET close");
+    connect_client();
+    on_loop(send_too_much);
+    expect_notes("ENOBUFS close");
+    connect_client();
+    say("eleven byte");
+    expect_reset();
+    await_notes("EMSGSIZE close");
+    connect_client();
+    on_loop(connection_hold);
+    end_server();
+    expect_reset();
+    expect_notes("ESHUTDOWN close");
+    connection_release(conn);
+}
+
+static void send_unread_and_close(struct connection *self) {
+    expect(connection_send(self, pattern(), 300000));
+    client_send(client, "unread");
+    expect(connection_force_close(self));
+}
+
+Test(connection_endings, a_close_over_unread_input_is_loud,
+     WITH_SERVER(.did = "closed with a reply in the kernel, and input that was not read yet")) {
+    connect_with_reasons();
+    on_loop(send_unread_and_close);
+    expect_reset();
+    expect_notes("ECONNABORTED close");
+    expect(warnings > 0);
+}
+
+Test(connection_endings, the_idle_timeout_counts_from_the_last_byte,
+     WITH_SERVER(.did = "moved a byte one way or the other every 900 s, and then none, under an "
+                        "idle timeout of 1,000")) {
+    server.options.idle_timeout = 1000 * CLOCK_SECOND;
+    connect_with_reasons();
+    let_pass_slowly(900);
+    say("in");
+    let_pass_slowly(900);
+    send_on_loop("out");
+    client_expect(client, "out");
+    let_pass_slowly(900);
+    expect_notes("in");
+    let_pass_slowly(1200);
+    expect_notes("ETIME close");
+    client_expect_eof(client);
+}
+
+static void note_idle(struct connection *self) {
+    (void)self;
+    note("idle");
+}
+
+Test(connection_endings, on_idle_replaces_the_close,
+     WITH_SERVER(.did = "stayed silent for two idle timeouts, and for more while it was ending")) {
+    server.options.idle_timeout = 1000 * CLOCK_SECOND;
+    protocol.on_idle = note_idle;
+    connect_with_reasons();
+    let_pass_slowly(2100);
+    expect_notes("idle idle");
+    on_loop(shut_down);
+    let_pass_slowly(3000);
+    expect_notes("ETIME close");
+}
+
+Test(connection_endings, the_timer_goes_with_the_connection,
+     WITH_SERVER(.did = "let the idle timeout pass after a close from on_idle")) {
+    server.options.idle_timeout = 1000 * CLOCK_SECOND;
+    protocol.on_idle = abort_it;
+    connect_client();
+    let_pass_slowly(2100);
+    connect_client();
+    reset_client();
+    await_notes("close close");
+    let_pass_slowly(2100);
+    expect_notes("");
+}
+
+static void hold_the_loop_up(struct connection *self, struct buffer *input, int64_t received) {
+    (void)self, (void)received;
+    note("%.*s", (int)buffer_length(input), buffer_data(input));
+    if (buffer_data(input)[0] == 's') {
+        inject_self->advanced_ns += 3000 * CLOCK_SECOND;
+        client_send(client, "request");
+    }
+    buffer_consume(input, buffer_length(input));
+}
+
+Test(connection_endings, a_peer_that_waits_for_us_is_not_idle,
+     WITH_SERVER(.did = "paused for three idle timeouts, and held the loop up for three more, "
+                        "during which the client sent")) {
+    server.options.idle_timeout = 1000 * CLOCK_SECOND;
+    protocol.on_message = hold_the_loop_up;
+    connect_client();
+    on_loop(connection_pause_reading);
+    let_pass_slowly(3000);
+    on_loop(connection_resume_reading);
+    say("slow");
+    await_notes("slow request");
+}
+
+enum { PIECE = 150000, PIECES = 6 };
+
+static void send_pieces(struct connection *self) {
+    expect(connection_send(self, pattern(), PIECES * PIECE));
+}
+
+/* The last pieces fit into the client's own buffer, where the server cannot see them move. */
+static void take_half_slowly(void) {
+    for (size_t i = 0; i < PIECES / 2; i++) {
+        expect_pattern(i * PIECE, PIECE);
+        let_pass_slowly(700);
+        expect_notes("");
+    }
+    let_pass_slowly(3000);
+    expect_notes("ETIME close");
+    expect_reset();
+}
+
+Test(connection_endings, a_peer_that_takes_bytes_is_not_idle,
+     WITH_SERVER(.did = "took half a reply out of the kernel's queue over two idle timeouts")) {
+    server.options.idle_timeout = 1000 * CLOCK_SECOND;
+    connect_with_reasons();
+    on_loop(send_pieces);
+    take_half_slowly();
+}
+
+Test(connection_endings, linger_counts_from_the_last_progress,
+     WITH_SERVER(.did = "shut down, and had the client take half the reply over twice `linger`")) {
+    server.options.linger = 1000 * CLOCK_SECOND;
+    connect_with_reasons();
+    let_pass(5000);
+    on_loop(send_pieces);
+    on_loop(shut_down);
+    take_half_slowly();
+}
+
+static void talk_on_without_reading(void) {
+    protocol.on_message = NULL;
+    connect_with_reasons();
+    stall();
+    send_on_loop("never read");
+    on_loop(shut_down);
+    let_pass_slowly(900);
+    expect_notes("");
+    for (int i = 0; i < 8 && client_try_send(client, "x", 1, 0) == 1; i++)
+        let_pass_slowly(300);
+    expect_notes("ETIME close");
+    expect(warnings > 0);
+}
+
+Test(connection_endings, talk_does_not_put_linger_off,
+     WITH_SERVER(.did = "shut down with output waiting; the client never reads, but talks on")) {
+    server.options.linger = 1000 * CLOCK_SECOND;
+    talk_on_without_reading();
+}
+
+Test(connection_endings, talk_does_not_keep_an_ending_one_from_idling,
+     WITH_SERVER(.did = "shut down with output waiting, under an idle timeout and no linger; the "
+                        "client never reads, but talks on")) {
+    server.options.idle_timeout = 1000 * CLOCK_SECOND;
+    talk_on_without_reading();
 }
 #endif

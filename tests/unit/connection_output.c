@@ -1,40 +1,38 @@
-/* Step 7's connection: sending, from its own thread and from others. */
+/* Step 7's connection: sending from its own loop. */
 #include "unit.h"
 
 #if STEP >= 7
 #include "connection_fixture.h"
 
-static void send_and_note(struct connection *self) {
+static void send_twice_and_note(struct connection *self) {
     (void)self;
-    expect(send_text("hello"));
+    expect(send_text("one") && send_text("two"));
     note("sent");
 }
 
 Test(connection_output, write_complete_follows_a_direct_write,
-     WITH_TABLE(.did = "sent a few bytes, which the socket took at once",
-                .cause = "on_write_complete is called from inside the send, or not at all")) {
+     WITH_SERVER(.did = "sent twice in one task, and the socket took both at once")) {
     protocol.on_write_complete = note_complete;
     connect_client();
-    on_loop(send_and_note);
+    on_loop(send_twice_and_note);
     expect_notes("sent complete");
-    client_expect(client, "hello");
+    client_expect(client, "onetwo");
 }
 
 Test(connection_output, write_complete_waits_for_the_last_byte,
-     WITH_TABLE(.did = "sent twice to a full socket, and then let it drain",
-                .cause = "the channel does not ask for room, or goes on asking when it is done")) {
+     WITH_SERVER(.did = "sent twice to a full socket, and then let it drain")) {
     protocol.on_write_complete = note_complete;
     connect_client();
     stall();
-    send_on_loop("one");
-    send_on_loop("two");
+    on_loop(send_twice_and_note);
     expect_equal(connection_output_length(conn), 6);
-    expect_notes("");
+    expect_no_spin();
+    expect_notes("sent");
     unstall();
     client_expect(client, "onetwo");
     expect_no_spin();
     expect_notes("complete");
-    expect_equal(table.loop->stats.bytes_out, 6);
+    expect(connection_output_length(conn) == 0 && loop.stats.bytes_out == 6);
 }
 
 static void make_room_and_send(struct connection *self) {
@@ -44,8 +42,7 @@ static void make_room_and_send(struct connection *self) {
 }
 
 Test(connection_output, never_overtakes_what_waits,
-     WITH_TABLE(.did = "sent while older bytes waited, just when the socket had room again",
-                .cause = "send writes directly although the output buffer is not empty")) {
+     WITH_SERVER(.did = "sent while older bytes waited, just when the socket had room again")) {
     connect_client();
     stall();
     send_on_loop("first ");
@@ -53,105 +50,120 @@ Test(connection_output, never_overtakes_what_waits,
     client_expect(client, "first second");
 }
 
-static void send_from_afar(void) {
-    char text[] = "far ";
-    expect(send_text(text));
-    memset(text, '#', sizeof text);
-    expect_equal(connection_output_length(conn), 4);
+enum { LARGE = 2000000 };
+
+static void send_large(struct connection *self) {
+    expect(connection_send(self, pattern(), LARGE));
 }
 
-static void send_far_and_then_near(struct connection *self) {
-    (void)self;
-    on_another_thread(send_from_afar);
-    expect(send_text("near"));
-}
-
-Test(connection_output, keeps_its_order_across_threads,
-     WITH_TABLE(.did = "sent from another thread while the loop was busy, and then from the loop",
-                .cause = "the bytes on their way are not copied, not counted, or overtaken")) {
+Test(connection_output, keeps_what_the_socket_did_not_take,
+     WITH_SERVER(.did = "sent 2 MB to a socket that takes a small part at a time")) {
     connect_client();
-    on_loop(send_far_and_then_near);
-    client_expect(client, "far near");
+    const long heap = inject_self->heap_bytes;
+    setsockopt(server_end_of(client), SOL_SOCKET, SO_SNDBUF, &(int){50000}, sizeof(int));
+    on_loop(send_large);
+    expect_pattern(0, LARGE);
+    check_eventually(inject_self->heap_bytes - heap < LARGE / 4, "the memory goes back",
+                     "it stays");
 }
 
-Test(connection_output, a_failed_send_closes,
-     WITH_TABLE(.did = "sent to a client that has stopped receiving, while reading was paused",
-                .cause = "the error is ignored, or raises SIGPIPE")) {
+static void send_a_piece(struct connection *self) {
+    static int pieces;
+    static long turn = -1;
+    check(waits() != turn, "one write-complete a turn at most", "two");
+    turn = pieces > 0 ? waits() : -1;
+    expect_equal(connection_output_length(self), 0);
+    if (pieces++ < 20)
+        expect(send_text("head ") && send_text("body "));
+    else
+        note("done");
+}
+
+Test(connection_output, a_stream_gets_one_write_complete_a_piece,
+     WITH_SERVER(.did = "sent a head and a body from each on_write_complete, 20 times")) {
+    protocol.on_write_complete = send_a_piece;
+    connect_client();
+    on_loop(send_a_piece);
+    for (int i = 0; i < 20; i++)
+        client_expect(client, "head body ");
+    expect_no_spin();
+    expect_notes("done");
+}
+
+static struct connection *other;
+
+static void pass_on(struct connection *self) {
+    note("%s", self == other ? "second" : "first");
+    if (self != other)
+        expect(connection_send(other, "x", 1));
+}
+
+Test(connection_output, a_callback_may_send_to_another_connection,
+     WITH_SERVER(.did = "sent to a second connection from the first's on_write_complete")) {
+    protocol.on_write_complete = pass_on;
+    connect_client();
+    other = conn;
+    connect_client();
+    send_on_loop("x");
+    await_notes("first second");
+}
+
+static void reset_and_send(struct connection *self) {
+    (void)self;
+    client_send(client, "last");
+    reset_client();
+    send_text("lost");
+    send_text("lost");
+}
+
+Test(connection_output, a_failed_send_closes_after_the_input,
+     WITH_SERVER(.did = "sent to a client that had just sent a word and reset")) {
+    connect_client();
+    on_loop(reset_and_send);
+    await_notes("last close");
+    expect_equal(warnings, 0);
+}
+
+Test(connection_output, a_reset_closes_a_paused_one,
+     WITH_SERVER(.did = "reset a paused connection whose output was waiting")) {
     connect_client();
     on_loop(connection_pause_reading);
-    shutdown(client, SHUT_RD);
-    send_text("lost");
+    stall();
+    send_on_loop("never read");
+    reset_client();
     await_notes("close");
+    expect_no_spin();
+}
+
+static void send_and_close(struct connection *self) {
+    expect(send_text("last words") && connection_force_close(self));
     expect(!send_text("refused"));
 }
 
-static void send_without_memory(void) {
+Test(connection_output, a_close_that_drops_output_is_loud,
+     WITH_SERVER(.did = "sent to a full socket and closed, in one task")) {
+    protocol.on_write_complete = note_complete;
+    connect_client();
+    stall();
+    on_loop(send_and_close);
+    expect_notes("close");
+    expect_reset();
+    expect(warnings > 0);
+}
+
+static void send_without_memory(struct connection *self) {
     start_failing(CALL_ALLOC, ENOMEM);
-    while (event_loop_queue(table.loop, empty_task, NULL)) /* so that no task fits either */
-        continue;
-    expect(!send_text("lost"));
+    expect(!connection_send(self, pattern(), LARGE));
     stop_failing(CALL_ALLOC);
     expect(!send_text("what follows a hole"));
 }
 
-static void keep_the_loop_busy(struct connection *self) {
-    (void)self;
-    on_another_thread(send_without_memory);
-}
-
-Test(connection_output, leaves_no_hole_in_the_stream,
-     WITH_TABLE(.did = "sent from another thread while malloc fails, and again when it works",
-                .cause = "the close cannot be queued either, and the state stays as it was")) {
+Test(connection_output, resets_when_it_cannot_be_kept,
+     WITH_SERVER(.did = "sent to a full socket while malloc fails")) {
     connect_client();
-    on_loop(keep_the_loop_busy);
-}
-
-Test(connection_output, never_reaches_the_next_client,
-     WITH_TABLE(.did = "held a connection that closed, and sent on it after another had opened",
-                .cause = "the send goes by descriptor, or the memory is reused despite the hold")) {
-    connect_client();
-    struct connection *old = conn;
-    close(client);
-    await_notes("close");
-    connect_client();
-    expect(conn != old && !connection_send(old, "old", 3));
-    connection_release(old);
-    expect(send_text("new"));
-    client_expect(client, "new");
-}
-
-enum { SENDERS = 3, MESSAGE = 1000 };
-
-static void *send_until_refused(void *letter) {
-    for (bool sent = true; sent;) {
-        char *message = malloc(MESSAGE);
-        if (message == NULL)
-            abort();
-        sent = connection_send(conn, memset(message, *(char *)letter, MESSAGE), MESSAGE);
-        free(message);
-        if (connection_output_length(conn) > 100 * MESSAGE)
-            test_sleep(0.001);
-    }
-    return NULL;
-}
-
-Test(connection_output, threads_send_while_the_client_leaves,
-     WITH_TABLE(.did = "had three threads send and free messages, until the client left after 500",
-                .cause = "the lock is not taken, or a task outlives the connection")) {
-    connect_client();
-    static char letters[SENDERS] = {'a', 'b', 'c'};
-    pthread_t threads[SENDERS];
-    for (size_t i = 0; i < SENDERS; i++)
-        expect(pthread_create(&threads[i], NULL, send_until_refused, &letters[i]) == 0);
-    for (int i = 0; i < 500; i++) {
-        char letter = 0, rest[MESSAGE] = "";
-        client_receive(client, &letter, 1);
-        expect(memchr(letters, letter, SENDERS) != NULL);
-        client_expect(client, memset(rest, letter, MESSAGE - 1));
-    }
-    shutdown(client, SHUT_RDWR);
-    for (size_t i = 0; i < SENDERS; i++)
-        pthread_join(threads[i], NULL);
-    await_notes("close");
+    stall();
+    on_loop(send_without_memory);
+    expect_notes("close");
+    expect_reset();
 }
 #endif

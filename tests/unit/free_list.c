@@ -7,8 +7,7 @@ enum { SIZE = 200 };
 static struct free_list list;
 
 Test(free_list, hands_out_what_was_put_last,
-     ONCE(7, .did = "put two blocks, and took three while malloc fails",
-          .cause = "a kept block is not reused, or is still poisoned")) {
+     ONCE(7, .did = "put two blocks, and took three while malloc fails")) {
     void *first = free_list_take(&list, SIZE), *second = free_list_take(&list, SIZE);
     free_list_put(&list, first, SIZE);
     free_list_put(&list, second, SIZE);
@@ -21,8 +20,7 @@ Test(free_list, hands_out_what_was_put_last,
 }
 
 Test(free_list, keeps_no_more_than_its_cap,
-     ONCE(7, .did = "put twice as many blocks as the cap, and cleared the list",
-          .cause = "the cap is off by one, or a block past it leaks")) {
+     ONCE(7, .did = "put twice as many blocks as the cap, and cleared the list")) {
     const struct resources before = resources_in_use();
     void *blocks[2 * FREE_LIST_CAP];
     for (size_t i = 0; i < COUNT_OF(blocks); i++)
@@ -59,8 +57,7 @@ static void use_after_put(void) {
 }
 
 Test(free_list, does_not_hide_a_use_after_free,
-     ONCE(7, .did = "wrote to a block that was on the list, under AddressSanitizer",
-          .cause = "the block is not poisoned with ASAN_POISON_MEMORY_REGION")) {
+     ONCE(7, .did = "wrote to a block that was on the list, under AddressSanitizer")) {
     check(is_fatal(use_after_put), "AddressSanitizer reports the write", "it went unnoticed");
 }
 #endif

@@ -1,25 +1,26 @@
+/* Step 7's connection: the mark, and the hard limit beyond it. */
 #include "unit.h"
 
 #if STEP >= 7
 #include "connection_fixture.h"
 
 static void connect_with_a_mark_of_10(void) {
-    options.high_water_mark = 10;
-    options.max_overrun = 20;
-    protocol.on_high_water_mark = note_mark;
+    server.options.high_water_mark = 10;
+    server.options.max_overrun = 20;
+    if (protocol.on_high_water_mark == NULL)
+        protocol.on_high_water_mark = note_mark;
     protocol.on_write_complete = note_complete;
     connect_client();
 }
 
 static void send_ten_and_note(struct connection *self) {
-    (void)self;
-    expect(send_text("0123456789"));
+    expect(send_text("012345678") && !connection_is_backed_up(self));
+    expect(send_text("9") && connection_is_backed_up(self));
     note("sent");
 }
 
 Test(high_water_mark, fires_exactly_on_the_mark,
-     WITH_TABLE(.did = "sent 10 bytes to a full socket, under a mark of 10",
-                .cause = "> for >= against the mark, or the callback is not queued")) {
+     WITH_SERVER(.did = "sent 9 bytes and one more to a full socket, under a mark of 10")) {
     connect_with_a_mark_of_10();
     stall();
     on_loop(send_ten_and_note);
@@ -27,8 +28,7 @@ Test(high_water_mark, fires_exactly_on_the_mark,
 }
 
 Test(high_water_mark, fires_once_for_each_crossing,
-     WITH_TABLE(.did = "crept over a mark of 10 a byte at a time, drained, and did it again",
-                .cause = "the length before the send is not compared with the mark")) {
+     WITH_SERVER(.did = "crept over a mark of 10 a byte at a time, drained, and did it again")) {
     connect_with_a_mark_of_10();
     for (int round = 0; round < 2; round++) {
         stall();
@@ -52,12 +52,12 @@ static void send_13_of_which_4_go(struct connection *self) {
 }
 
 Test(high_water_mark, counts_only_what_waits,
-     WITH_TABLE(.did = "sent 13 bytes under a mark of 10, of which the socket took 4 at once",
-                .cause = "the whole send is counted, not what is left over")) {
+     ONCE(7, .did = "sent 13 bytes under a mark of 10, of which the socket took 4 at once"),
+     .init = fixture_start, .fini = fixture_stop) {
     connect_with_a_mark_of_10();
     on_loop(send_13_of_which_4_go);
-    expect_notes("complete");
     client_expect(client, "0123456789abc");
+    await_notes("complete");
 }
 
 static void complete_and_then_cross(struct connection *self) {
@@ -66,12 +66,18 @@ static void complete_and_then_cross(struct connection *self) {
     send_ten_and_note(self);
 }
 
-Test(high_water_mark, keeps_its_order_with_write_complete,
-     WITH_TABLE(.did = "completed one send and crossed the mark with the next, in one callback",
-                .cause = "the two reports are flags, which are looked at in a fixed order")) {
+static void close_and_note(struct connection *self) {
+    expect(connection_force_close(self));
+    note("forced");
+}
+
+Test(high_water_mark, the_end_of_the_turn_decides,
+     WITH_SERVER(.did = "completed one send and crossed the mark with the next, in one task, and "
+                        "closed from on_high_water_mark")) {
+    protocol.on_high_water_mark = close_and_note;
     connect_with_a_mark_of_10();
     on_loop(complete_and_then_cross);
-    expect_notes("sent complete mark");
+    expect_notes("sent forced close");
 }
 
 static void cross_and_close(struct connection *self) {
@@ -79,50 +85,39 @@ static void cross_and_close(struct connection *self) {
     expect(connection_force_close(self));
 }
 
-Test(high_water_mark, reports_are_dropped_by_a_close,
-     WITH_TABLE(.did = "closed the connection while both reports were queued",
-                .cause = "a queued report does not look at the state")) {
+Test(high_water_mark, is_not_called_after_a_close,
+     WITH_SERVER(.did = "crossed the mark and closed, in one task")) {
     connect_with_a_mark_of_10();
     on_loop(cross_and_close);
     expect_notes("sent close");
 }
 
-static void send_past_the_limit(void) {
+static void send_past_the_limit(struct connection *self) {
+    (void)self;
     for (int i = 0; i < 3; i++)
         expect(send_text("0123456789"));
-    capture_begin(STDERR_FILENO);
-    const bool sent_byte_31 = send_text("x");
-    const char *log = capture_end();
-    expect(!sent_byte_31);
-    expect_contains(log, "WARN");
-}
-
-static void overrun_here(struct connection *self) {
-    (void)self;
-    send_past_the_limit();
+    expect(!send_text("x"));
 }
 
 Test(high_water_mark, ignoring_it_meets_a_hard_limit,
-     WITH_TABLE(.did = "sent 30 bytes and one more to a full socket: mark 10, max_overrun 20",
-                .cause = "the limit is not checked, or is off by one")) {
+     WITH_SERVER(.did = "sent 30 bytes and one more to a full socket: mark 10, max_overrun 20")) {
     connect_with_a_mark_of_10();
     stall();
-    on_loop(overrun_here);
+    on_loop(send_past_the_limit);
     expect_notes("close");
+    expect_reset();
+    expect(warnings > 0);
 }
 
-static void overrun_from_afar(struct connection *self) {
-    (void)self;
-    on_another_thread(send_past_the_limit);
+static void send_too_much(struct connection *self) {
+    expect(!connection_send(self, pattern(), 31));
 }
 
-Test(high_water_mark, counts_bytes_on_their_way,
-     WITH_TABLE(.did = "sent past the hard limit from another thread, while the loop was busy",
-                .cause = "bytes count only once they reach the loop, so its queue has no bound")) {
+Test(high_water_mark, one_send_past_the_hard_limit_resets,
+     WITH_SERVER(.did = "sent 31 bytes at once: mark 10, max_overrun 20")) {
     connect_with_a_mark_of_10();
-    protocol.on_high_water_mark = NULL; /* the close may or may not drop that report */
-    stall();
-    on_loop(overrun_from_afar);
+    on_loop(send_too_much);
     expect_notes("close");
+    expect_reset();
 }
 #endif

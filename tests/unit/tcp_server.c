@@ -1,13 +1,14 @@
-/* The whole library. The base loop runs on the test's own thread. */
+/* Step 7's server: it starts, makes a connection of each client, and is destroyed. The base loop
+ * runs on the test's own thread. */
 #include "unit.h"
 
 #if STEP >= 7
-#include "loop_fixture.h"
-#include "tcp_server.h"
+#include "connection_fixture.h"
 
-static struct tcp_server server;
-static atomic_int inits, opened, closed, ended;
-static struct resources at_start;
+enum { CLIENTS = 4 };
+
+static atomic_int inits, opened, closed, peer_ports;
+static int clients[CLIENTS + 1];
 
 static bool count_init(struct event_loop *own, void *context) {
     expect(own == event_loop_current() && context == &server);
@@ -15,201 +16,99 @@ static bool count_init(struct event_loop *own, void *context) {
     return true;
 }
 
-/* Greets the client with both addresses. */
-static void greet(struct connection *conn) {
-    expect(connection_context(conn) == &server && connection_loop(conn) == event_loop_current());
-    const uint16_t ports[] = {address_port(&conn->local), address_port(&conn->peer)};
-    connection_send(conn, ports, sizeof ports);
+static void count_open(struct connection *fresh) {
+    expect(connection_context(fresh) == &server && connection_loop(fresh) == event_loop_current());
+    expect((connection_loop(fresh) == &loop) == (connection_options(fresh)->threads == 0));
+    expect_equal(address_port(&fresh->local), server_port(&server));
+    peer_ports += address_port(&fresh->peer);
     opened++;
 }
 
-static void count_end(struct connection *conn) {
-    (void)conn;
-    ended++;
-}
-
-static void count_close(struct connection *conn) {
-    expect(connection_loop(conn) == event_loop_current());
+static void count_close(struct connection *ended) {
+    expect(connection_loop(ended) == event_loop_current());
     closed++;
 }
 
-static struct protocol protocol = {
-    .on_connection = greet, .on_end_of_input = count_end, .on_close = count_close};
-
 static void configure(void) {
-    const unsigned mode = test_mode()->bit;
-    server = (struct tcp_server){.options = options_default(),
-                                 .protocol = &protocol,
-                                 .context = &server,
-                                 .init = count_init};
-    server.options.port = 0;
-    server.options.poller = mode_poller();
-    server.options.edge_triggered = mode & (MODE_EDGE | MODE_EDGE_EXCLUSIVE);
-    server.options.threads = mode == MODE_NO_THREADS ? 0 : 2;
-    if (mode == MODE_REUSEPORT)
-        server.options.accept = ACCEPT_REUSEPORT;
-    if (mode & (MODE_EXCLUSIVE | MODE_EDGE_EXCLUSIVE))
-        server.options.accept = ACCEPT_EXCLUSIVE;
+    protocol = (struct protocol){.on_connection = count_open, .on_close = count_close};
+    server = (struct tcp_server){
+        .options = mode_options(), .protocol = &protocol, .context = &server, .init = count_init};
 }
 
-static void start(void) {
-    at_start = resources_in_use();
-    loop_open();
-    configure();
-    expect(tcp_server_start(&server, &loop));
+/* The last client comes when the loop has one turn left, in which it may be handed over. */
+static void connect_and_quit(void *unused) {
+    clients[CLIENTS] = client_connect_port(server_port(&server));
+    queue(quit_task, unused);
 }
 
-static int clients[8], client_count;
-static void (*script)(void);
-
-static int connect_client(void) {
-    return clients[client_count++] = client_connect_port(address_port(&server.acceptors.address));
-}
-
-static void *play_script(void *unused) {
-    script();
+static void *play_clients(void *unused) {
+    int own_ports = 0;
+    for (int i = 0; i < CLIENTS; i++) {
+        struct address own = {0};
+        clients[i] = client_connect_port(server_port(&server));
+        getsockname(clients[i], &own.any, &(socklen_t){sizeof own});
+        own_ports += address_port(&own);
+    }
+    await(opened == CLIENTS);
+    expect_equal(peer_ports, own_ports);
+    expect_equal(closed, 0);
+    queue(connect_and_quit, NULL);
     return unused;
 }
 
-/* Runs the base loop, while another thread plays the clients and in the end stops the server. */
-static void run_with(void (*clients_script)(void)) {
+Test(tcp_server, starts_serves_and_is_destroyed,
+     FROM(7, .did = "started twice, took four clients, and destroyed the server as a fifth came")) {
+    const struct resources at_start = resources_in_use();
+    loop_open();
+    configure();
+    expect(tcp_server_start(&server, &loop));
+    const int port = server_port(&server);
+    expect(tcp_server_start(&server, &loop));
+    expect_equal(server_port(&server), port);
+    expect_equal(inits, test_mode()->bit == MODE_NO_THREADS ? 1 : 2);
     pthread_t thread;
-    script = clients_script;
-    expect(pthread_create(&thread, NULL, play_script, NULL) == 0);
+    expect(pthread_create(&thread, NULL, play_clients, NULL) == 0);
     expect(event_loop_run(&loop));
     pthread_join(thread, NULL);
     tcp_server_destroy(&server);
     event_loop_destroy(&loop);
     expect_equal(closed, opened);
-    while (client_count > 0)
-        close(clients[--client_count]);
+    for (int i = 0; i <= CLIENTS; i++) {
+        client_expect_closed(clients[i]);
+        close(clients[i]);
+    }
     expect_no_leak(at_start);
 }
 
-static void stop_twice(void *unused) {
-    (void)unused;
-    tcp_server_stop(&server);
-    tcp_server_stop(&server);
-    note("stopping");
-}
-
-static void expect_greeting(int client) {
-    struct address own = {0};
-    getsockname(client, &own.any, &(socklen_t){sizeof own});
-    uint16_t ports[2];
-    expect_equal(client_receive(client, ports, sizeof ports), sizeof ports);
-    expect_equal(ports[0], address_port(&server.acceptors.address));
-    expect_equal(ports[1], address_port(&own));
-}
-
-static void greet_three_and_stop(void) {
-    for (int i = 0; i < 3; i++)
-        expect_greeting(connect_client());
-    queue(stop_twice, NULL);
-    for (int i = 0; i < 3; i++)
-        client_expect_eof(clients[i]);
-}
-
-Test(tcp_server, starts_serves_and_stops,
-     FROM(7, .did = "started twice, greeted three clients with their addresses, and stopped twice",
-          .cause = "a second start or stop is not ignored, or a table is on the wrong loop")) {
-    start();
-    const uint16_t port = address_port(&server.acceptors.address);
-    expect(tcp_server_start(&server, &loop));
-    expect_equal(address_port(&server.acceptors.address), port);
-    expect_equal(inits, test_mode()->bit == MODE_NO_THREADS ? 1 : 2);
-    run_with(greet_three_and_stop);
-    expect_equal(opened, 3);
-}
-
-static void connect_and_quit(void *unused) {
-    connect_client();
-    connect_client();
-    /* One more turn, in which the base loop may accept them and hand them over. */
-    queue(quit_task, unused);
-}
-
-static void leave_all_kinds_open(void) {
-    expect_greeting(connect_client());
-    shutdown(connect_client(), SHUT_WR);
-    await(ended == 1);
-    queue(connect_and_quit, NULL);
-}
-
-Test(tcp_server, destroy_closes_what_is_left,
-     FROM(7, .did = "destroyed a server with open, half-closed and just-accepted connections",
-          .cause = "an on_close is missed, or the tables are freed before the threads end")) {
-    start();
-    run_with(leave_all_kinds_open);
-    expect_range(opened, 2, 4);
-}
-
-enum { LARGE = 1 << 20 };
-
-/* The small socket buffer makes sure that most of the reply has to wait. */
-static void send_a_large_reply(struct connection *conn) {
-    static const char reply[LARGE];
-    setsockopt(conn->channel.fd, SOL_SOCKET, SO_SNDBUF, &(int){65536}, sizeof(int));
-    expect(connection_send(conn, reply, sizeof reply));
-    opened++;
-}
-
-/* The clock stands still, so the stop's limit does not depend on the speed of the machine. */
-static void stop_with_a_reply_waiting(void) {
-    connect_client();
-    await(opened == 1);
-    inject_self->frozen_ns = clock_now();
-    queue(stop_twice, NULL);
-    await_notes("stopping");
-    inject_self->advanced_ns += TCP_SERVER_STOP_LIMIT / 2;
-    test_sleep(0.03);
-    expect_equal(closed, 0);
-}
-
-static void read_the_reply_late(void) {
-    stop_with_a_reply_waiting();
-    static char data[65536];
-    for (size_t total = 0; total < LARGE;) {
-        const size_t got = client_receive(clients[0], data, sizeof data);
-        check(got > 0, "%d bytes", "the end of input after %zu", LARGE, total);
-        total += got;
-    }
-    inject_self->advanced_ns += TCP_SERVER_STOP_LIMIT;
-}
-
-Test(tcp_server, stop_delivers_what_waits,
-     FROM(7, .modes = MODE_DEFAULT | MODE_NO_THREADS | MODE_EDGE,
-          .did = "stopped while 1 MiB waited for a client, which then read it",
-          .cause = "the stop quits the loops at once")) {
-    protocol.on_connection = send_a_large_reply;
-    start();
-    run_with(read_the_reply_late);
-}
-
-static void never_read(void) {
-    stop_with_a_reply_waiting();
-    inject_self->advanced_ns += TCP_SERVER_STOP_LIMIT;
-}
-
-Test(tcp_server, stop_has_a_limit,
-     FROM(7, .modes = MODE_DEFAULT | MODE_NO_THREADS,
-          .did = "stopped while 1 MiB waited for a client that never reads",
-          .cause = "the stop waits without a deadline")) {
-    protocol.on_connection = send_a_large_reply;
-    start();
-    run_with(never_read);
-    expect_equal(closed, 1);
-}
-
-Test(tcp_server, refuses_options_that_conflict,
-     ONCE(7, .did = "started with edge triggering and the poll back end",
-          .cause = "options_conflict is left to the command line")) {
+Test(tcp_server, refuses_what_cannot_work,
+     ONCE(7, .did = "started with edge triggering and the poll back end, and with no protocol")) {
     loop_open();
     configure();
     server.options.edge_triggered = true;
     server.options.poller = &poller_poll;
     expect_error(!tcp_server_start(&server, &loop), EINVAL);
+    configure();
+    server.protocol = NULL;
+    expect_error(!tcp_server_start(&server, &loop), EINVAL);
     expect_equal(inits, 0);
+}
+
+Test(tcp_server, refuses_zeroed_options,
+     ONCE(7, .did = "started with all the options zeroed, and with each that must be set")) {
+    loop_open();
+    count_warnings();
+    for (int field = 0; field < 6; field++) {
+        configure();
+        struct options *options = &server.options;
+        *options = field == 0 ? (struct options){0} : *options;
+        options->host = field == 1 ? NULL : options->host;
+        options->high_water_mark *= field != 2;
+        options->max_overrun *= field != 3;
+        options->max_input *= field != 4;
+        options->stop_limit *= field != 5;
+        expect_error(!tcp_server_start(&server, &loop), EINVAL);
+        expect(warnings > field);
+    }
 }
 
 static int start_and_destroy(void) {
@@ -218,7 +117,7 @@ static int start_and_destroy(void) {
     configure();
     const int error = tcp_server_start(&server, &loop) ? 0 : errno;
     if (error == 0) {
-        tcp_server_stop(&server);
+        event_loop_quit(&loop);
         expect(event_loop_run(&loop));
         tcp_server_destroy(&server);
     }
@@ -228,8 +127,7 @@ static int start_and_destroy(void) {
 
 Test(tcp_server, a_failed_start_leaves_nothing,
      FROM(7, .modes = MODE_DEFAULT | MODE_NO_THREADS | MODE_REUSEPORT | MODE_EXCLUSIVE,
-          .did = "made each allocation, registration and thread of a start and a stop fail in turn",
-          .cause = "a failure does not undo the steps before it, or loses errno")) {
+          .did = "made each allocation, registration and thread of a start fail in turn")) {
     expect(fail_each_call(CALL_ALLOC, ENOMEM, start_and_destroy) > 0);
     expect(fail_each_call(CALL_EPOLL_CTL, ENOSPC, start_and_destroy) > 0);
     fail_each_call(CALL_PTHREAD_CREATE, EAGAIN, start_and_destroy);

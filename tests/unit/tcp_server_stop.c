@@ -1,136 +1,195 @@
-/* Two servers on one base loop, which report their stops in place of quitting it. */
+/* Step 7's server: a stop lets the replies that are under way finish, within its limit. */
 #include "unit.h"
 
 #if STEP >= 7
-#include "loop_fixture.h"
-#include "tcp_server.h"
+#include "connection_fixture.h"
 
-enum { LARGE = 16 << 20 };
+static atomic_int stopped;
 
-static struct tcp_server idle, busy;
-static atomic_int opened, closed, running;
-static int busy_port;
-
-static void send_a_large_reply(struct connection *conn) {
-    static char reply[LARGE];
-    expect(connection_send(conn, reply, sizeof reply));
-    opened++;
-}
-
-static void count_close(struct connection *conn) {
-    (void)conn;
-    closed++;
-}
-
-static void destroy_and_note(struct tcp_server *server) {
+static void note_stopped(struct tcp_server *any) {
     expect(event_loop_in_thread(&loop));
-    tcp_server_destroy(server);
-    note("%s:%d", server == &idle ? "idle" : "busy", (int)closed);
-    running--;
-    if (running == 0)
-        event_loop_quit(&loop);
+    note("%s", any == &server ? "stopped" : "other");
+    stopped++;
 }
 
-static int start(struct tcp_server *server, int64_t stop_limit) {
-    static const struct protocol protocol = {.on_connection = send_a_large_reply,
-                                             .on_close = count_close};
-    *server = (struct tcp_server){
-        .options = options_default(), .protocol = &protocol, .on_stopped = destroy_and_note};
-    server->options.port = 0;
-    server->options.poller = mode_poller();
-    server->options.edge_triggered = test_mode()->bit == MODE_EDGE;
-    server->options.threads = test_mode()->bit == MODE_NO_THREADS ? 0 : 2;
-    server->options.stop_limit = stop_limit;
-    server->options.linger = 5000 * CLOCK_SECOND;
-    expect(tcp_server_start(server, &loop));
-    running++;
-    return address_port(&server->acceptors.address);
+static void stop_twice(struct connection *unused) {
+    (void)unused;
+    tcp_server_stop(&server);
+    tcp_server_stop(&server);
 }
 
-static void stop(void *server) {
-    tcp_server_stop(server);
+static void connect_to_stoppable(void) {
+    if (server.on_stopped == NULL)
+        server.on_stopped = note_stopped;
+    server.options.stop_limit = 100000 * CLOCK_SECOND;
+    connect_client();
 }
 
-static void run_with(void *(*script)(void *unused)) {
-    const struct resources at_start = resources_in_use();
-    loop_open();
-    start(&idle, 1000 * CLOCK_SECOND);
-    busy_port = start(&busy, 1000 * CLOCK_SECOND);
-    pthread_t thread;
-    expect(pthread_create(&thread, NULL, script, NULL) == 0);
-    expect(event_loop_run(&loop));
-    pthread_join(thread, NULL);
-    event_loop_destroy(&loop);
-    expect_no_leak(at_start);
+/* A stop may look at its connections only as time passes. */
+static void let_it_look(void) {
+    for (int i = 0; i < 5; i++)
+        let_pass(1);
 }
 
-static void expect_the_reply(int client) {
-    static char data[65536];
-    for (size_t total = 0; total < LARGE;) {
-        const size_t got = client_receive(client, data, sizeof data);
-        check(got > 0, "%d bytes", "the end of input after %zu", LARGE, total);
-        total += got;
-    }
+static void await_stopped(int count) {
+    check_eventually((let_pass(1), stopped >= count), "on_stopped", "the stop goes on");
+}
+
+static void note_stop(struct connection *self) {
+    (void)self;
+    note("stop");
+}
+
+static void ask_and_stop(struct connection *self) {
+    client_send(client, "request");
+    stop_twice(self);
+}
+
+static void answer_and_shut_down(struct connection *self) {
+    expect(send_text("reply") && connection_shutdown(self));
+}
+
+Test(tcp_server_stop, tells_the_protocol_and_waits_for_it,
+     WITH_SERVER(.did = "stopped with a request just arrived; the protocol answers later, and the "
+                        "client never closes")) {
+    protocol.on_stop = note_stop;
+    connect_to_stoppable();
+    on_loop(ask_and_stop);
+    let_it_look();
+    expect_notes("request stop");
+    stall();
+    on_loop(answer_and_shut_down);
+    let_it_look();
+    expect_notes("");
+    unstall();
+    client_expect(client, "reply");
     client_expect_eof(client);
-    close(client);
+    await_stopped(1);
+    expect_notes("close stopped");
 }
 
-static void *stop_one_and_then_the_other(void *unused) {
-    queue(stop, &idle);
-    await_notes("idle:0");
-    const int client = client_connect_port(busy_port);
-    await(opened == 1);
-    queue(stop, &busy);
-    expect_the_reply(client);
-    await_notes("busy:1");
-    return unused;
+static void send_to_the_kernel(struct connection *self) {
+    expect(connection_send(self, pattern(), 400000));
 }
 
-#define STOP_MODES .modes = (MODE_DEFAULT | MODE_NO_THREADS | MODE_EDGE | MODE_POLL)
-
-Test(tcp_server, one_stops_while_another_serves,
-     FROM(7, STOP_MODES, .did = "stopped and destroyed one of two servers, then used the other",
-          .cause = "the stop quits the base loop though on_stopped is set, or calls it before "
-                   "the last on_close")) {
-    run_with(stop_one_and_then_the_other);
+Test(tcp_server_stop, by_default_waits_for_what_is_under_way,
+     WITH_SERVER(.did = "stopped with on_stop unset and the connection held; its reply then "
+                        "waited in the kernel, while the client talked on")) {
+    connect_to_stoppable();
+    on_loop(connection_hold);
+    on_loop(ask_and_stop);
+    let_it_look();
+    on_loop(send_to_the_kernel);
+    connection_release(conn);
+    let_it_look();
+    say("more");
+    await_notes("request more");
+    expect_pattern(0, 400000);
+    await_stopped(1);
+    client_expect_eof(client);
+    expect_notes("close stopped");
 }
 
-static void *stop_both_and_never_read(void *unused) {
-    const int client = client_connect_port(busy_port);
-    await(opened == 1);
-    queue(stop, &busy);
-    queue(stop, &idle);
-    await_notes("idle:0");
-    inject_self->advanced_ns += 900 * CLOCK_SECOND;
-    test_sleep(0.03);
-    expect_equal(closed, 0);
-    inject_self->advanced_ns += 100 * CLOCK_SECOND;
-    await_notes("busy:1");
-    close(client);
-    return unused;
+/* The other server has two threads, and no client. */
+static struct tcp_server other;
+
+static void start_other(struct connection *unused) {
+    (void)unused;
+    other = (struct tcp_server){
+        .options = mode_options(), .protocol = &protocol, .on_stopped = note_stopped};
+    other.options.stop_limit = server.options.stop_limit;
+    expect(tcp_server_start(&other, &loop));
 }
 
-Test(tcp_server, reports_its_stop_after_the_limit,
-     FROM(7, STOP_MODES,
-          .did = "stopped two servers, one of which owed 16 MiB to a client that never reads",
-          .cause = "options.stop_limit is ignored, or what is left is not closed at the limit")) {
-    run_with(stop_both_and_never_read);
+static void stop_other(struct connection *unused) {
+    (void)unused;
+    tcp_server_stop(&other);
 }
 
-static void *quit_a_loop_and_stop(void *unused) {
-    struct event_loop *first = busy.pool.loops[0];
-    event_loop_quit(first);
-    await(!event_loop_queue(first, empty_task, NULL));
-    queue(stop, &busy);
-    await_notes("busy:0");
-    queue(stop, &idle);
-    await_notes("idle:0");
-    return unused;
+static void destroy_other(struct connection *unused) {
+    (void)unused;
+    tcp_server_destroy(&other);
 }
 
-Test(tcp_server, reports_its_stop_though_a_loop_has_quit,
-     EACH_POLLER(7, .did = "made one of the server's loops quit, and then stopped the server",
-                 .cause = "the stop waits for an answer from a loop that takes no more tasks")) {
-    run_with(quit_a_loop_and_stop);
+Test(tcp_server_stop, one_stops_while_another_serves,
+     WITH_SERVER(.did = "stopped and destroyed one of two servers on a loop, one of whose threads "
+                        "had quit, and then used the other")) {
+    connect_to_stoppable();
+    on_loop(start_other);
+    event_loop_quit(other.pool.loops[0]);
+    await(!event_loop_queue(other.pool.loops[0], empty_task, NULL));
+    on_loop(stop_other);
+    await_stopped(1);
+    on_loop(destroy_other);
+    connect_client();
+    say("served");
+    await_notes("other served");
+}
+
+/* ---- With the threads of the test's mode ---- */
+
+static void send_more_than_fits(struct connection *self) {
+    for (int i = 0; i < 4; i++)
+        expect(connection_send(self, pattern(), 250 * PATTERN_PERIOD));
+}
+
+static void destroy_and_note(struct tcp_server *any) {
+    tcp_server_destroy(any);
+    is_destroyed = true;
+    note_stopped(any);
+}
+
+#define IN_EVERY_MODE(...) FROM(7, __VA_ARGS__), .init = fixture_start, .fini = fixture_stop
+
+Test(tcp_server_stop, delivers_what_waits,
+     IN_EVERY_MODE(.did = "stopped while 10 MB waited for a client, which then read them")) {
+    after_open = send_more_than_fits;
+    server.options = mode_options();
+    connect_to_stoppable();
+    on_loop(stop_twice);
+    let_it_look();
+    for (int i = 0; i < 4; i++)
+        expect_pattern(0, 250 * PATTERN_PERIOD);
+    await_stopped(1);
+    client_expect_eof(client);
+    expect_notes("close stopped");
+    expect_equal(warnings, 0);
+}
+
+Test(tcp_server_stop, resets_the_rest_at_its_limit,
+     IN_EVERY_MODE(.did = "stopped while 10 MB waited for a client that does not read, and "
+                          "destroyed the server in on_stopped")) {
+    after_open = send_more_than_fits;
+    server.options = mode_options();
+    server.on_stopped = destroy_and_note;
+    connect_to_stoppable();
+    on_loop(stop_twice);
+    let_pass(99000);
+    let_it_look();
+    expect_notes("");
+    let_pass(1000);
+    await_stopped(1);
+    expect_notes("close stopped");
+    expect_reset();
+    expect(warnings > 0);
+}
+
+static int start_stop_and_destroy(void) {
+    if (!loop_init(&loop))
+        return errno;
+    server = (struct tcp_server){.options = mode_options(), .protocol = &protocol};
+    const int error = tcp_server_start(&server, &loop) ? 0 : errno;
+    if (error == 0) {
+        tcp_server_stop(&server);
+        expect(event_loop_run(&loop));
+        tcp_server_destroy(&server);
+    }
+    event_loop_destroy(&loop);
+    return error;
+}
+
+Test(tcp_server_stop, quits_the_base_loop_whatever_fails,
+     FROM(7, .did = "stopped with on_stopped unset, and made each allocation fail in turn")) {
+    fail_each_call(CALL_ALLOC, ENOMEM, start_stop_and_destroy);
 }
 #endif
