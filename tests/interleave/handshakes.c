@@ -27,8 +27,7 @@ static void thread_handshake(void) {
 }
 
 Test(interleave, thread_handshake,
-     SCENARIO(5, .did = "start a thread, read its tid, and join it",
-              .cause = "the tid is stored after the post, or nobody waits for the post")) {
+     SCENARIO(5, .did = "start a thread, read its tid, and join it")) {
     explore(thread_handshake);
 }
 
@@ -55,8 +54,7 @@ static void default_names(void) {
 }
 
 Test(interleave, default_names,
-     SCENARIO(5, .did = "start a thread without a name from each of two threads",
-              .cause = "the count is raised and read in two operations")) {
+     SCENARIO(5, .did = "start a thread without a name from each of two threads")) {
     explore(default_names);
 }
 
@@ -82,10 +80,7 @@ static void loop_handshake(void) {
     loop_thread_stop(&thread);
 }
 
-Test(interleave, loop_handshake,
-     SCENARIO(5, .did = "start a loop thread, and stop it at once",
-              .cause = "the state is not tested and awaited under one lock, in a while loop; or "
-                       "it moves on before the loop is stored")) {
+Test(interleave, loop_handshake, SCENARIO(5, .did = "start a loop thread, and stop it at once")) {
     explore(loop_handshake);
 }
 
@@ -102,9 +97,7 @@ static void failed_start(void) {
     loop_thread_stop(&thread);
 }
 
-Test(interleave, failed_start,
-     SCENARIO(5, .did = "start a loop thread whose init fails",
-              .cause = "the start returns before the thread has stored its error, or has ended")) {
+Test(interleave, failed_start, SCENARIO(5, .did = "start a loop thread whose init fails")) {
     explore(failed_start);
 }
 
@@ -129,8 +122,7 @@ static void post_against_stop(void) {
 }
 
 Test(interleave, post_against_stop,
-     SCENARIO(5, .did = "post a task to a loop thread, and stop it at once",
-              .cause = "the loop ends without running the tasks that it has accepted")) {
+     SCENARIO(5, .did = "post a task to a loop thread, and stop it at once")) {
     explore(post_against_stop);
 }
 
@@ -139,7 +131,6 @@ static void loop_quits_by_itself(void) {
 }
 
 Test(interleave, loop_quits_by_itself,
-     SCENARIO(5, .did = "post to a loop thread that quits by itself, and then stop it",
-              .cause = "the loop is destroyed, or the state goes back, before the owner is done")) {
+     SCENARIO(5, .did = "post to a loop thread that quits by itself, and then stop it")) {
     explore(loop_quits_by_itself);
 }

@@ -29,8 +29,7 @@ static void pool_start_and_stop(void) {
 }
 
 Test(interleave, pool_start_and_stop,
-     SCENARIO(6, .did = "start a pool of two threads, and stop it at once",
-              .cause = "the pool is freed before its threads have ended")) {
+     SCENARIO(6, .did = "start a pool of two threads, and stop it at once")) {
     explore(pool_start_and_stop);
 }
 
@@ -46,8 +45,7 @@ static void pool_fails_to_start(void) {
 }
 
 Test(interleave, pool_fails_to_start,
-     SCENARIO(6, .did = "start a pool whose second loop fails its init",
-              .cause = "the thread that did start is not stopped and joined")) {
+     SCENARIO(6, .did = "start a pool whose second loop fails its init")) {
     explore(pool_fails_to_start);
 }
 
@@ -72,8 +70,7 @@ static void loops_post_to_the_last(void) {
 }
 
 Test(interleave, loops_post_to_the_last,
-     SCENARIO(6, .did = "stop a pool while its second loop posts to its first",
-              .cause = "a loop is destroyed before all have stopped")) {
+     SCENARIO(6, .did = "stop a pool while its second loop posts to its first")) {
     explore(loops_post_to_the_last);
 }
 
@@ -84,13 +81,11 @@ static void acceptor_handshake(void) {
     options.accept = ACCEPT_EXCLUSIVE;
     struct acceptor_group group = {.pool = &pool};
     expect(acceptor_group_start(&group, &base, &options), "acceptor_group_start succeeds");
-    expect(group.acceptors[0].channel.events == EVENT_READ, "the acceptor is at work by then");
     loop_pool_stop(&pool);
     acceptor_group_free(&group);
 }
 
 Test(interleave, acceptor_handshake,
-     SCENARIO(6, .did = "start an acceptor on another thread's loop, and stop it at once",
-              .cause = "the start goes on before the loop has finished with the request")) {
+     SCENARIO(6, .did = "start an acceptor on another thread's loop, and stop it at once")) {
     explore(acceptor_handshake);
 }

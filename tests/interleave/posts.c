@@ -62,9 +62,8 @@ static void post_against_sleep(void) {
 }
 
 Test(interleave, post_against_sleep,
-     SCENARIO(5, .did = "post two tasks to a loop with nothing else to do, wait for them, and quit",
-              .cause = "whether to wake the loop is decided outside the lock that covers the push, "
-                       "or the loop is woken before its reason is there")) {
+     SCENARIO(5,
+              .did = "post two tasks to a loop with nothing else to do, wait for them, and quit")) {
     explore(post_against_sleep);
 }
 
@@ -73,8 +72,7 @@ static void post_against_poll(void) {
 }
 
 Test(interleave, post_against_poll,
-     SCENARIO(5, .did = "post two tasks to a loop that sleeps in poll, wait for them, and quit",
-              .cause = "the loop is not woken, or not after the push")) {
+     SCENARIO(5, .did = "post two tasks to a loop that sleeps in poll, wait for them, and quit")) {
     explore(post_against_poll);
 }
 
@@ -95,8 +93,7 @@ static void post_against_post(void) {
 }
 
 Test(interleave, post_against_post,
-     SCENARIO(5, .did = "post a task from each of two threads, and wait for both",
-              .cause = "each poster leaves the wakeup to the other")) {
+     SCENARIO(5, .did = "post a task from each of two threads, and wait for both")) {
     explore(post_against_post);
 }
 
@@ -105,8 +102,7 @@ static void post_against_quit(void) {
 }
 
 Test(interleave, post_against_quit,
-     SCENARIO(5, .did = "post two tasks while another thread quits the loop",
-              .cause = "a task can be accepted after the loop's last look at its queue")) {
+     SCENARIO(5, .did = "post two tasks while another thread quits the loop")) {
     explore(post_against_quit);
 }
 
@@ -123,8 +119,8 @@ static void quit_against_destroy(void) {
 }
 
 Test(interleave, quit_against_destroy,
-     SCENARIO(5, .did = "quit a loop from another thread, and destroy it once its run has returned",
-              .cause = "event_loop_quit sets the flag and writes the eventfd without the lock")) {
+     SCENARIO(5,
+              .did = "quit a loop from another thread, and destroy it once its run has returned")) {
     explore(quit_against_destroy);
 }
 
@@ -141,9 +137,8 @@ static void post_against_destroy(void) {
 }
 
 Test(interleave, post_against_destroy,
-     SCENARIO(5,
-              .did = "post a task that quits the loop, and destroy that once its run has returned",
-              .cause = "event_loop_queue writes the eventfd after it has unlocked")) {
+     SCENARIO(
+         5, .did = "post a task that quits the loop, and destroy that once its run has returned")) {
     explore(post_against_destroy);
 }
 
@@ -173,7 +168,6 @@ static void handoff_against_quit(void) {
 }
 
 Test(interleave, handoff_against_quit,
-     SCENARIO(5, .did = "hand a client to a loop while another thread quits it",
-              .cause = "the handoff is touched after it was queued, or a refused client is kept")) {
+     SCENARIO(5, .did = "hand a client to a loop while another thread quits it")) {
     explore(handoff_against_quit);
 }

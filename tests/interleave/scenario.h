@@ -30,6 +30,15 @@ void note(const char *text);
 /* Lets a wait for events time out. Otherwise it never does, so no timer can hide a lost wakeup. */
 void allow_timers(void);
 
+/* Connects a client to the one listener, and returns its socket. */
+int dial(void);
+
+/* Whether any socket has been made to close with a reset. */
+bool was_reset(void);
+
+/* Makes each allocation of the calling thread fail, or work again. */
+void run_out_of_memory(bool yes);
+
 /* Whether this block from malloc has been freed. No block is used twice in a run. */
 bool is_freed(const void *block);
 

@@ -1,83 +1,111 @@
 /* A whole TCP server's stop. */
-#include "interleave/scenario.h"
+#include "interleave/connected.h"
 
-#include <poll.h>
-#include <sys/socket.h>
-#include <unistd.h>
+static bool sent;
 
-#include "tcp_server.h"
-
-static struct tcp_server server;
-static struct connection *conn;
-static int ends[2];
-static bool sent, closed;
-
-/* The sender is the client too, so that the stop need not wait for another thread. */
-static void send_and_read(void) {
-    sent = connection_send(conn, "a", 1);
-    note(sent ? "has sent" : "is refused");
-    connection_release(conn);
-    char byte;
-    poll(&(struct pollfd){.fd = ends[1], .events = POLLIN}, 1, -1);
-    expect(recv(ends[1], &byte, 1, 0) == sent, "a stop delivers the bytes that a send accepted");
-    close(ends[1]);
+static void stop(void *unused) {
+    (void)unused;
+    tcp_server_stop(server);
 }
 
-static void start_sender(struct connection *opened) {
-    conn = opened;
-    connection_hold(conn);
-    spawn("sender", send_and_read);
+static void check_stopped(struct tcp_server *stopped) {
+    (void)stopped;
+    expect(closed == opened, "every connection has had its on_close before on_stopped");
+    when_open = abort; /* and no other may open */
+    event_loop_quit(loop);
 }
 
-static void note_close(struct connection *ending) {
-    (void)ending;
-    expect(!closed, "on_close is called only once");
-    closed = true;
-}
-
-/* A socket pair stands in for an accepted client, because TCP does not keep to a schedule. */
-static void open_connection(void *table) {
-    connection_open(table, ends[0], &(struct address){.any.sa_family = AF_INET});
-}
-
-static void stop_with_a_client(size_t threads, connection_fn on_connection) {
-    const struct protocol protocol = {.on_connection = on_connection, .on_close = note_close};
-    struct event_loop base;
+static void serve_until_stopped(size_t threads, void (*then)(void)) {
     allow_timers();
-    expect(socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, ends) == 0, "there are sockets");
-    expect(event_loop_init(&base, &poller_epoll), "event_loop_init succeeds");
-    server = (struct tcp_server){.options = options_default(), .protocol = &protocol};
-    server.options.port = 0;
-    server.options.threads = threads;
-    expect(tcp_server_start(&server, &base), "tcp_server_start succeeds");
-    event_loop_run_in_loop(server.tables[0].loop, open_connection, &server.tables[0]);
-    tcp_server_stop(&server);
-    event_loop_run(&base);
-    tcp_server_destroy(&server);
-    expect(closed, "every connection has had its on_close when the server is destroyed");
-    event_loop_destroy(&base);
+    stopping = true;
+    server->options.threads = threads;
+    start(then);
+    serve_and_vanish();
+}
+
+static void send_and_release(void) {
+    sent = send_text("a");
+    connection_release(conn);
+}
+
+static void start_sender_and_stop(void) {
+    spawn_holder("sender", send_and_release);
+    stop(NULL);
 }
 
 static void send_against_server_stop(void) {
-    stop_with_a_client(0, start_sender);
+    prepare();
+    serve_until_stopped(0, start_sender_and_stop);
+    expect(sent && strcmp(received, "a") == 0 && !was_reset(),
+           "a stop delivers the reply of a thread that holds the connection");
 }
 
 Test(interleave, send_against_server_stop,
-     SCENARIO(7, .did = "send from another thread, while the server stops",
-              .cause = "the stop finds the output delivered before it has refused further sends")) {
-#if !__has_include("connection_internal.h")
-    cr_skip_test(
-        "A lab of the first edition was handed out with this fault, in connection_table_drain.\n");
-#endif
+     SCENARIO(7, .did = "send from another thread, while the server stops")) {
     explore(send_against_server_stop);
 }
 
+static void greet(void) {
+    sent = send_text("a");
+}
+
+static void expect_greeting(void) {
+    expect(!sent || (strcmp(received, "a") == 0 && !was_reset()), "a stop delivers what waits");
+}
+
+/* The task runs at the end of the turn in which the client is accepted. */
 static void client_against_server_stop(void) {
-    stop_with_a_client(1, NULL);
+    prepare();
+    server->on_stopped = check_stopped;
+    event_loop_queue(loop, stop, NULL);
+    serve_until_stopped(1, greet);
+    expect_greeting();
 }
 
 Test(interleave, client_against_server_stop,
-     SCENARIO(7, .did = "stop and destroy a server while a client is on its way to an I/O thread",
-              .cause = "the tables are freed before the threads have ended")) {
+     SCENARIO(7, .did = "stop a server while a client is on its way to an I/O thread")) {
     explore(client_against_server_stop);
+}
+
+static void quit(void *unused) {
+    (void)unused;
+    event_loop_quit(loop);
+}
+
+static void client_against_server_destroy(void) {
+    prepare();
+    event_loop_queue(loop, quit, NULL);
+    serve_until_stopped(1, greet);
+}
+
+Test(interleave, client_against_server_destroy,
+     SCENARIO(7, .did = "destroy a server while a client is on its way to an I/O thread")) {
+    explore(client_against_server_destroy);
+}
+
+static void find_memory(void *unused) {
+    (void)unused;
+    run_out_of_memory(false);
+}
+
+static void stop_without_memory(void *unused) {
+    static struct timer relief = {.callback = find_memory};
+    wait_until(&opened, "it is open");
+    event_loop_run_after(loop, &relief, 5 * CLOCK_MILLISECOND);
+    stop(unused);
+    run_out_of_memory(true);
+}
+
+static void failure_against_server_stop(void) {
+    prepare();
+    server->on_stopped = check_stopped;
+    event_loop_queue(loop, stop_without_memory, NULL);
+    serve_until_stopped(1, greet);
+    expect_greeting();
+}
+
+Test(interleave, failure_against_server_stop,
+     SCENARIO(7, .did = "stop a server whose base loop at first has no memory to reach its I/O "
+                        "thread")) {
+    explore(failure_against_server_stop);
 }

@@ -19,49 +19,52 @@ static void done(struct job *job) {
         connection_force_close(job->conn);
 }
 
-static struct job *submit(void (*how)(struct job *job)) {
+static const struct job *last_job;
+
+static void submit(void (*how)(struct job *job)) {
     struct job *job = malloc(sizeof *job);
     *job = (struct job){.conn = conn, .work = how, .done = done};
+    last_job = job;
     submitted++;
     expect(worker_pool_submit(&pool, job), "a pool with room accepts a job");
-    return job;
 }
 
-static void start(size_t thread_count) {
-    open_connection();
+static void serve_with_workers(size_t thread_count, void (*then)(void)) {
+    prepare();
     expect(worker_pool_start(&pool, thread_count, 2), "worker_pool_start succeeds");
-}
-
-static void finish(const struct job *job) {
+    start(then);
     serve_and_vanish();
     worker_pool_stop(&pool);
-    expect(is_freed(job), "the pool frees each job");
+    expect(is_freed(last_job), "the pool frees each job");
     expect(is_freed(conn), "the pool releases the connection");
 }
 
-static void jobs_against_sleep(void) {
-    start(1);
+static void submit_two(void) {
     submit(work);
-    finish(submit(work));
+    submit(work);
+}
+
+static void jobs_against_sleep(void) {
+    serve_with_workers(1, submit_two);
     expect(finished == 2, "each job of an open connection is done");
 }
 
 Test(interleave, jobs_against_sleep,
-     SCENARIO(7, .did = "give two jobs to a worker, and wait for both to come back",
-              .cause = "the worker can fall asleep after the signal for a job")) {
+     SCENARIO(7, .did = "give two jobs to a worker, and wait for both to come back")) {
     explore(jobs_against_sleep);
 }
 
+static void submit_and_close(void) {
+    submit(work);
+    connection_force_close(conn);
+}
+
 static void job_against_close(void) {
-    start(1);
-    const struct job *job = submit(work);
-    close(client);
-    finish(job);
+    serve_with_workers(1, submit_and_close);
 }
 
 Test(interleave, job_against_close,
-     SCENARIO(7, .did = "give a job to a worker while its client leaves",
-              .cause = "the hold comes too late, or the job is touched after it was handed back")) {
+     SCENARIO(7, .did = "give a job to a worker, and close its connection")) {
     explore(job_against_close);
 }
 
@@ -69,17 +72,18 @@ static void sleep_an_hour(struct job *job) {
     worker_pool_sleep(job->pool, 3600 * CLOCK_SECOND);
 }
 
+static void submit_and_quit(void) {
+    submit(sleep_an_hour);
+    event_loop_quit(loop);
+}
+
 static void workers_against_stop(void) {
     const int64_t began = clock_now();
-    start(2);
-    const struct job *job = submit(sleep_an_hour);
-    event_loop_quit(loop);
-    finish(job);
+    serve_with_workers(2, submit_and_quit);
     expect(clock_now() - began < 3600 * CLOCK_SECOND, "a stop ends a worker's sleep");
 }
 
 Test(interleave, workers_against_stop,
-     SCENARIO(7, .did = "stop a pool with one idle worker, and one whose job sleeps",
-              .cause = "the workers are woken before `stopping` is set, or not all of them")) {
+     SCENARIO(7, .did = "stop a pool with one idle worker, and one whose job sleeps")) {
     explore(workers_against_stop);
 }

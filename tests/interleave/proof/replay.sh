@@ -11,7 +11,7 @@ has() {
 }
 
 for compiler in gcc clang; do
-    CC=$compiler tests/interleave/proof/check.sh tests/interleave/proof/mistakes.txt quit-without-lock
+    CC=$compiler tests/interleave/proof/check.sh tests/bugs/quit-without-lock.patch
     grep -q 'FAILS HERE  *wake, event_loop\.c:[0-9]' "$log"
     again=$(sed -n 's/^ *again: *//p' "$log")
     command=${again#* }

@@ -14,7 +14,7 @@
 
 static unsigned long call_count = 1;
 
-static void begin_call(const char *name, int fd, bool notable) {
+void begin_call(const char *name, int fd, bool notable) {
     static const char descriptors[64]; /* gives each an address */
     char text[40] = "";
     if (replaying)
@@ -22,7 +22,7 @@ static void begin_call(const char *name, int fd, bool notable) {
     take_step((struct step){.text = text, .object = &descriptors[fd & 63], .notable = notable});
 }
 
-static ssize_t end_call(ssize_t result) {
+ssize_t end_call(ssize_t result) {
     if (result < 0 && errno == EBADF)
         fail(NULL, "use of a descriptor that has been closed");
     observe((uint64_t)(result < 0 ? -errno : result));
@@ -46,6 +46,11 @@ CALL(ssize_t, readv, false, (fd, parts, count), int fd, const struct iovec *part
 CALL(ssize_t, send, true, (fd, data, size, flags), int fd, const void *data, size_t size, int flags)
 CALL(ssize_t, recv, false, (fd, data, size, flags), int fd, void *data, size_t size, int flags)
 CALL(ssize_t, sendmsg, true, (fd, message, flags), int fd, const struct msghdr *message, int flags)
+CALL(ssize_t, recvmsg, false, (fd, message, flags), int fd, struct msghdr *message, int flags)
+CALL(ssize_t, sendto, true, (fd, data, size, flags, NULL, 0), int fd, const void *data, size_t size,
+     int flags)
+CALL(ssize_t, recvfrom, false, (fd, data, size, flags, NULL, NULL), int fd, void *data, size_t size,
+     int flags)
 CALL(int, shutdown, true, (fd, how), int fd, int how)
 CALL(int, close, true, (fd), int fd)
 CALL(int, epoll_ctl, false, (set, how, fd, event), int set, int how, int fd, void *event)
@@ -65,20 +70,24 @@ static bool has_events(struct step *step) {
     return wait->answer;
 }
 
-static void wait_for_events(const char *waiting, struct pollfd *fds, nfds_t count, int timeout_ms) {
+static void wait_for_events(const char *waiting, struct pollfd *fds, nfds_t count,
+                            int64_t timeout) {
     struct wait wait = {.fds = fds, .count = count};
-    take_step((struct step){.text = timeout_ms ? "finds an event" : "looks for events",
+    take_step((struct step){.text = timeout ? "finds an event" : "looks for events",
                             .waiting = waiting,
-                            .ready = timeout_ms ? has_events : NULL,
+                            .ready = timeout ? has_events : NULL,
                             .subject = &wait,
                             .for_events = count > 0,
-                            .deadline = timeout_ms < 0 ? 0 : now + timeout_ms * INT64_C(1000000)});
+                            .deadline = timeout < 0 ? 0 : now + timeout});
 }
 
-WRAP(int, epoll_wait, int fd, struct epoll_event *events, int capacity, int timeout_ms) {
-    HERE();
+static int64_t nanoseconds(const struct timespec *time) {
+    return time && time->tv_sec < INT32_MAX ? time->tv_sec * 1000000000 + time->tv_nsec : -1;
+}
+
+static int wait_epoll(int fd, struct epoll_event *events, int capacity, int64_t timeout) {
     wait_for_events("sleeps in epoll_wait", &(struct pollfd){.fd = fd, .events = POLLIN}, 1,
-                    timeout_ms);
+                    timeout);
     const int count = (int)end_call(epoll_wait(fd, events, capacity, 0));
     for (int i = 0; i < count; i++)
         observe(events[i].data.u64 + ((uint64_t)events[i].events << 48));
@@ -86,14 +95,29 @@ WRAP(int, epoll_wait, int fd, struct epoll_event *events, int capacity, int time
     return count;
 }
 
-WRAP(int, poll, struct pollfd *fds, nfds_t count, int timeout_ms) {
-    HERE();
-    wait_for_events("sleeps in poll", fds, count, timeout_ms);
+static int wait_poll(struct pollfd *fds, nfds_t count, int64_t timeout) {
+    wait_for_events("sleeps in poll", fds, count, timeout);
     const int ready = poll(fds, count, 0);
     for (nfds_t i = 0; i < count; i++)
         observe((uint64_t)fds[i].revents);
     return ready;
 }
+
+#define WAIT(name, call, ...)                                                                      \
+    WRAP(int, name, __VA_ARGS__) {                                                                 \
+        HERE();                                                                                    \
+        return call;                                                                               \
+    }
+#define EPOLL(name, type, timeout)                                                                 \
+    WAIT(name, wait_epoll(fd, events, capacity, timeout), int fd, void *events, int capacity,      \
+         type time)
+// clang-format off
+EPOLL(epoll_wait, int, time * INT64_C(1000000))
+EPOLL(epoll_pwait, int, time * INT64_C(1000000))
+EPOLL(epoll_pwait2, const void *, nanoseconds(time))
+WAIT(poll, wait_poll(fds, count, time * INT64_C(1000000)), void *fds, nfds_t count, int time)
+WAIT(ppoll, wait_poll(fds, count, nanoseconds(time)), void *fds, nfds_t count, const void *time)
+// clang-format on
 
 WRAP(int, clock_gettime, clockid_t clock, struct timespec *time) {
     (void)clock;
@@ -113,18 +137,10 @@ static int sleep_for(int64_t duration) {
     return 0;
 }
 
-WRAP(int, nanosleep, const struct timespec *time, const struct timespec *left) {
-    HERE();
-    (void)left;
-    return sleep_for(time->tv_sec * 1000000000 + time->tv_nsec);
-}
-
-WRAP(int, usleep, useconds_t microseconds) {
-    HERE();
-    return sleep_for(microseconds * INT64_C(1000));
-}
-
-WRAP(int, sleep, unsigned seconds) {
-    HERE();
-    return sleep_for(seconds * INT64_C(1000000000));
-}
+// clang-format off
+WAIT(nanosleep, sleep_for(nanoseconds(time)), const void *time)
+WAIT(usleep, sleep_for(microseconds * INT64_C(1000)), useconds_t microseconds)
+WAIT(sleep, sleep_for(seconds * INT64_C(1000000000)), unsigned seconds)
+WAIT(clock_nanosleep, sleep_for(nanoseconds(time) - (flags & TIMER_ABSTIME ? now : 0)),
+     clockid_t clock __attribute__((unused)), int flags, const void *time)
+// clang-format on

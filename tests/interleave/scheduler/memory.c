@@ -4,6 +4,7 @@
 #include "scheduler.h"
 
 #include <err.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -82,8 +83,16 @@ void memory_access(const void *address, size_t size, bool reading) {
     }
 }
 
+void run_out_of_memory(bool yes) {
+    self->out_of_memory = yes;
+}
+
 /* A block follows a grain that holds its size, and is never marked as freed. */
 static void *allocate(size_t size, int filling) {
+    if (self->out_of_memory) {
+        errno = ENOMEM;
+        return NULL;
+    }
     size_t *mine = &used[self - actors];
     if (size > REGION_SIZE || *mine + size + 2 * GRAIN > REGION_SIZE - STACK_SIZE)
         cannot_model("a thread that allocates more than 7 MiB");
@@ -107,6 +116,8 @@ static void *resize(void *old, size_t size) {
     if (old && offset_of(old) >= MAX_ACTORS * REGION_SIZE)
         return realloc(old, size);
     void *block = allocate(size, 0xa5);
+    if (!block)
+        return NULL;
     if (old)
         memcpy(block, old, size < size_of(old) ? size : size_of(old));
     release(old);
@@ -119,6 +130,17 @@ WRAP(void *, malloc, size_t size) {
 
 WRAP(void *, calloc, size_t count, size_t size) {
     return allocate(count * size, 0);
+}
+
+WRAP(void *, aligned_alloc, size_t alignment, size_t size) {
+    const uintptr_t next = (uintptr_t)memory_stack(self) + STACK_SIZE + used[self - actors] + GRAIN;
+    used[self - actors] += -next % alignment;
+    return allocate(size, 0xa5);
+}
+
+WRAP(int, posix_memalign, void **block, size_t alignment, size_t size) {
+    *block = __wrap_aligned_alloc(alignment, size);
+    return *block ? 0 : ENOMEM;
 }
 
 WRAP(void *, realloc, void *old, size_t size) {

@@ -162,8 +162,9 @@ static void write_events(const char *message, bool stuck) {
                 strchr(event->line, '?') ? "-" : event->line, text);
     }
     fprintf(file, "-\tend\t-\t-\t%s\n", message);
+    const char *from_top = strstr(path, "build/test/");
     if (fclose(file) == 0)
-        printf("watch:    tests/interleave/watch.sh %s\n", path);
+        printf("watch:    tests/interleave/watch.sh %s\n", from_top ? from_top : path);
 }
 
 void report_failure(const char *message, const void *culprit) {

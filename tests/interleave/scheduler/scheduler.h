@@ -4,6 +4,7 @@
  *     search.c     which schedules to run
  *     sync.c       stand-ins for threads, mutexes, condition variables and semaphores
  *     io.c         stand-ins for descriptors, waits for events and the clock
+ *     tcp.c        stand-ins for a listener and its clients
  *     memory.c     the heap, and the check of each access
  *     hooks.c      receives the calls that -fsanitize=thread puts into the code
  *     context.c    how a thread is stopped and continued
@@ -15,6 +16,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 #include "../scenario.h"
 
@@ -54,7 +56,7 @@ struct actor {
     const char *pc, *frame;
     uint64_t history; /* a hash of all that it has done and seen */
     bool published;   /* its last step may have let another thread go on */
-    bool spawned, ended;
+    bool spawned, ended, out_of_memory;
 };
 
 /* scheduler.c */
@@ -81,6 +83,10 @@ extern const char *scenario_name;
 int search_choose(int usual, const int *costs, uint64_t state);
 const char *search_schedule(void);
 _Noreturn void cannot_model(const char *what);
+
+/* io.c: the step before a call on a descriptor, and what follows the call. */
+void begin_call(const char *name, int fd, bool notable);
+ssize_t end_call(ssize_t result);
 
 /* memory.c */
 void memory_reset(void);

@@ -318,6 +318,5 @@ REFUSE(pthread_barrier_wait) REFUSE(pthread_mutex_clocklock) REFUSE(pthread_key_
 REFUSE(pthread_tryjoin_np) REFUSE(pthread_timedjoin_np) REFUSE(pthread_detach)
 REFUSE(pthread_cancel) REFUSE(pthread_kill) REFUSE(pthread_getname_np)
 REFUSE(pthread_setaffinity_np) REFUSE(thrd_create) REFUSE(mtx_lock) REFUSE(tss_create)
-REFUSE(select) REFUSE(pselect) REFUSE(ppoll) REFUSE(epoll_pwait) REFUSE(epoll_pwait2)
-REFUSE(timerfd_settime) REFUSE(clock_nanosleep) REFUSE(thrd_sleep)
+REFUSE(select) REFUSE(pselect) REFUSE(timerfd_settime) REFUSE(thrd_sleep)
     // clang-format on
