@@ -33,7 +33,7 @@ Test(accept, goes_on_after_an_error,
 }
 
 static void expect_few_warnings(struct server *server, int most) {
-    const int count = server_log_count(server, "WARN") + server_log_count(server, "ERROR");
+    const int count = count_warnings(server);
     check(count >= 1 && count <= most, "from 1 to %d warnings", "%d", most, count);
 }
 
@@ -87,7 +87,7 @@ Test(accept, survives_running_out_of_descriptors,
     for (int i = 0; i < COUNT; i++)
         clients[i] = client_connect(server);
 
-    server_expect_log(server, "WARN");
+    check_eventually(count_warnings(server) > 0, "a warning in the log", "none");
     server_expect_idle(server);
     client_echo(old, "still served\n");
     expect_few_warnings(server, 10);

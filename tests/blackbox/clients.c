@@ -18,6 +18,27 @@ Test(clients, are_served_in_turn,
     server_expect_descriptors(server, descriptors);
 }
 
+/* A table or a free list may grow for the first clients. A leak grows in every round. */
+Test(clients, leave_no_memory_behind,
+     FROM(1, .did = "served rounds of 60 clients, which closed, reset or sent nothing")) {
+    enum { ROUNDS = 8, EACH_KIND = 20 };
+    const struct server *server = server_start("");
+    const int descriptors = descriptors_at_rest(server);
+    long growth = 1;
+    for (int round = 0; round < ROUNDS && growth > 0; round++) {
+        const long before = server->injector->heap_bytes;
+        for (int i = 0; i < EACH_KIND; i++) {
+            close(client_connect(server));
+            client_reset(connect_served(server));
+            expect_serving(server);
+        }
+        server_expect_descriptors(server, descriptors);
+        server_expect_idle(server);
+        growth = server->injector->heap_bytes - before;
+    }
+    check(growth <= 0, "the heap stops growing", "%ld more bytes in round %d", growth, ROUNDS);
+}
+
 Test(clients, the_second_waits,
      FROM(1, .last = 1,
           .did = "left one client silent, sent from a second, then closed the first")) {

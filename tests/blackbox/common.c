@@ -1,7 +1,6 @@
 #include "common.h"
 
 #include <errno.h>
-#include <glob.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/socket.h>
@@ -59,6 +58,7 @@ void freeze_clock(const struct server *server) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     server->injector->frozen_ns = now.tv_sec * 1000000000LL + now.tv_nsec;
+    server->injector->tick_ns = 1; /* so that a timer with no delay comes due */
 }
 
 void thaw_clock(const struct server *server) {
@@ -80,24 +80,6 @@ void close_firehose(const struct server *server, int firehose) {
     client_reset(firehose);
 }
 
-char *read_proc(const struct server *server, const char *files) {
-    char line[256];
-    snprintf(line, sizeof line, "/proc/%d/%s", server->pid, files);
-    glob_t paths;
-    check(glob(line, 0, NULL, &paths) == 0, "a running server", "no %s", line);
-    char *text;
-    size_t size;
-    FILE *all = open_memstream(&text, &size);
-    fputc('\n', all);
-    for (size_t i = 0; i < paths.gl_pathc; i++) {
-        FILE *file = fopen(paths.gl_pathv[i], "re");
-        if (!file)
-            continue;
-        while (fgets(line, sizeof line, file))
-            fputs(line, all);
-        fclose(file);
-    }
-    fclose(all);
-    globfree(&paths);
-    return text;
+int count_warnings(struct server *server) {
+    return server_log_count(server, "WARN") + server_log_count(server, "ERROR");
 }

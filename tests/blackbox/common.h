@@ -3,6 +3,7 @@
 #define BLACKBOX_COMMON_H
 
 #include "support/client.h"
+#include "support/proc.h"
 #include "support/server.h"
 #include "support/stream.h"
 #include "support/test.h"
@@ -48,7 +49,7 @@ void thaw_clock(const struct server *server);
 int open_firehose(const struct server *server);
 void close_firehose(const struct server *server, int firehose);
 
-/* A newline, then those of the server's /proc files that match the glob. The caller frees it. */
-char *read_proc(const struct server *server, const char *files);
+/* The lines at the level WARN or ERROR in its log. */
+int count_warnings(struct server *server);
 
 #endif

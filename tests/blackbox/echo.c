@@ -23,6 +23,35 @@ Test(echo, returns_any_bytes, FROM(1, .did = "echoed binary data in pieces from 
     stream_finish(&stream);
 }
 
+Test(echo, never_prints_a_clients_bytes_as_a_format,
+     FROM(1, .modes = MODE_DEFAULT,
+          .did = "sent %s%s%s%n, and 96 KiB more of it, under --verbose")) {
+    static char text[96 * KIB + 1];
+    for (size_t i = 0; i + 1 < sizeof text; i++)
+        text[i] = "%s%s%s%n"[i % 8];
+    const struct server *server = server_start("--verbose");
+    const int client = client_connect(server);
+    client_echo(client, "%s%s%s%n\n");
+    client_echo(client, text);
+    close(client);
+    expect_serving(server);
+}
+
+Test(echo, warns_of_nothing,
+     FROM(1, .did = "echoed a line and 1 MiB, closed in order, and read the log")) {
+    struct server *server = server_start("");
+    freeze_clock(server); /* on a busy machine, any callback can be slow */
+    const int warnings_of_the_start = count_warnings(server);
+    expect_serving(server);
+    struct stream stream = stream_open(server);
+    stream_echo(&stream, MIB);
+    stream_finish(&stream);
+    close(connect_served(server));
+    server_expect_idle(server);
+    const int warnings = count_warnings(server) - warnings_of_the_start;
+    check(warnings == 0, "no warning in an ordinary exchange", "%d", warnings);
+}
+
 Test(echo, finishes_short_writes,
      FROM(1, .modes = LEVEL_MODES,
           .did = "let each send take only 1,000 bytes, and echoed 300 KiB")) {

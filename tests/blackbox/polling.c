@@ -1,33 +1,24 @@
 /* That each flag selects the mechanism it names, and what edge triggering demands. */
 #include "common.h"
 
-#include <stdlib.h>
-#include <string.h>
 #include <sys/epoll.h>
-
-/* How many descriptors the server has registered with epoll with all of these flags. */
-static int registered_with(const struct server *server, unsigned flags) {
-    char *text = read_proc(server, "fdinfo/*");
-    int count = 0;
-    for (const char *at = text; (at = strstr(at, " events:")); at++)
-        count += (strtoul(at + strlen(" events:"), NULL, 16) & flags) == flags;
-    free(text);
-    return count;
-}
 
 Test(polling, uses_what_the_flags_name,
      FROM(3, .did = "read the server's epoll registrations in /proc while it had a client")) {
     const unsigned mode = test_mode()->bit;
     const struct server *server = server_start("");
+    server_expect_idle(server);
+    const int edges_before = proc_registrations(server->pid, EPOLLET);
     connect_served(server);
     server_expect_idle(server);
 
-    const int all = registered_with(server, 0);
+    const int all = proc_registrations(server->pid, 0);
     check((all > 0) == (mode != MODE_POLL), "epoll unless --poller poll", "%d registrations", all);
-    const int edges = registered_with(server, EPOLLET);
-    check((edges > 0) == ((mode & EDGE_MODES) != 0), "EPOLLET with --edge-triggered, and only then",
-          "%d registrations with it", edges);
-    const int exclusive = registered_with(server, EPOLLEXCLUSIVE);
+    const int edges = proc_registrations(server->pid, EPOLLET) - edges_before;
+    check((edges > 0) == ((mode & EDGE_MODES) != 0),
+          "EPOLLET on a client with --edge-triggered, and only then", "%d registrations with it",
+          edges);
+    const int exclusive = proc_registrations(server->pid, EPOLLEXCLUSIVE);
     const int expected = mode & (MODE_EXCLUSIVE | MODE_EDGE_EXCLUSIVE) ? 2 : 0;
     check(exclusive == expected, "%d registrations with EPOLLEXCLUSIVE", "%d", expected, exclusive);
 }

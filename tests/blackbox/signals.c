@@ -119,18 +119,13 @@ static int get_stuck(const struct server *server, enum call call) {
 }
 
 static bool is_pending(const struct server *server, int number) {
-    char *status = read_proc(server, "status");
-    const unsigned long long pending =
-        strtoull(strstr(status, "ShdPnd:") + strlen("ShdPnd:"), NULL, 16);
-    free(status);
+    const char *line = strstr(proc_read(server->pid, "status"), "ShdPnd:");
+    const unsigned long long pending = strtoull(line + strlen("ShdPnd:"), NULL, 16);
     return (pending & 1ULL << (number - 1)) != 0;
 }
 
 static bool main_thread_sleeps(const struct server *server) {
-    char *status = read_proc(server, "status");
-    const bool sleeps = strstr(status, "State:\tS") != NULL;
-    free(status);
-    return sleeps;
+    return strstr(proc_read(server->pid, "status"), "State:\tS") != NULL;
 }
 
 /* The kernel offers a signal to the main thread first. Once that has taken it and sleeps, the

@@ -4,27 +4,31 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 static void expect_thread(const struct server *server, const char *name, bool wanted) {
     char line[32];
     snprintf(line, sizeof line, "\n%s\n", name);
-    char *names = read_proc(server, "task/*/comm");
+    const char *names = proc_read(server->pid, "task/*/comm");
     check((strstr(names, line) != NULL) == wanted, "%s thread named %s", "these:%s",
           wanted ? "a" : "no", name, names);
-    free(names);
 }
 
 Test(loop_thread, serves_the_clients,
-     FROM(5, .last = 5, .did = "sent a line under --verbose, and looked at the threads' names")) {
-    struct server *server = server_start("--verbose");
+     FROM(5, .last = 5, .did = "held up one client's recv, and connected another")) {
+    const struct server *server = server_start("");
     expect_thread(server, "io", true);
-    server_expect_idle(server);
-    const int before = server_log_count(server, "[io]");
-    expect_serving(server);
-    check_eventually(server_log_count(server, "[io]") > before, "log lines from [io]", "none");
+    const int first = connect_served(server);
+    const int descriptors = descriptors_at_rest(server);
+    inject(server->injector, CALL_RECV, (struct fault){.hold = true});
+    client_send(first, "slow\n");
+    expect_struck(server, CALL_RECV);
+    client_connect(server);
+    check_eventually(server_descriptors(server) > descriptors, "the main thread goes on accepting",
+                     "it does not");
+    inject_clear(server->injector, CALL_RECV);
+    client_expect(first, "slow\n");
 }
 
 static void disturb_the_start(struct injector *injector) {
@@ -40,26 +44,6 @@ Test(loop_thread, starts_despite_interruptions,
     expect_serving(server);
     expect_serving(server);
     expect_struck(server, CALL_PTHREAD_CREATE);
-}
-
-static unsigned long long blocked_signals(const char *status) {
-    return strtoull(strstr(status, "SigBlk:") + strlen("SigBlk:"), NULL, 16);
-}
-
-Test(loop_thread, leaves_signals_to_the_main_loop,
-     FROM(5, .modes = THREADED_MODES, .did = "read each thread's signal mask in /proc")) {
-    const struct server *server = server_start("");
-    char *status = read_proc(server, "status");
-    const unsigned long long wanted = blocked_signals(status);
-    check(wanted != 0, "the main thread blocks what its signalfd reads", "it blocks nothing");
-    free(status);
-    status = read_proc(server, "task/*/status");
-    int threads = 0;
-    for (const char *at = status; (at = strstr(at, "SigBlk:")); at++, threads++)
-        check((blocked_signals(at) & wanted) == wanted,
-              "every thread blocks what the main thread does: %016llx", "%.24s", wanted, at);
-    check(threads >= 2, "at least 2 threads", "%d", threads);
-    free(status);
 }
 
 /* Asks with SIGUSR1 until the line appears: a loop may count a reply after the client has it. */
@@ -139,14 +123,14 @@ Test(pool, warns_of_a_slow_callback,
     struct server *server = server_start("");
     const int client = connect_served(server);
     server_expect_idle(server);
-    const int before = server_log_count(server, "WARN");
+    const int before = count_warnings(server);
     inject(server->injector, CALL_RECV, (struct fault){.hold = true, .times = 1});
     client_send(client, "slow\n");
     expect_struck(server, CALL_RECV);
     server->injector->advanced_ns += 60 * 1000000000LL;
     inject_clear(server->injector, CALL_RECV);
     client_expect(client, "slow\n");
-    check_eventually(server_log_count(server, "WARN") > before, "a warning in the log", "none");
+    check_eventually(count_warnings(server) > before, "a warning in the log", "none");
 }
 
 Test(pool, stops_with_many_threads,

@@ -1,16 +1,10 @@
 # Usage: TEST_OUT=DIRECTORY awk -f explain.awk PLAN RESULTS
 # Prints the runner's results in the order of the plan. In each message, the addresses that stack.c
 # printed become functions and lines.
-# TEST_FUNCTIONS may list a lab's functions, each as CHECKPOINT:FILE:NAME.
 BEGIN {
     FS = OFS = "\t"
     FRAMES_SHOWN = 3
-    FUNCTIONS_SHOWN = 4
     INDENT = "          "
-    for (i = split(ENVIRON["TEST_FUNCTIONS"], list, " "); i > 0; i--) {
-        split(list[i], part, ":")
-        checkpoint[part[2], part[3]] = part[1] + 0
-    }
 }
 
 NR == FNR {
@@ -72,31 +66,11 @@ function stack(heading,    found, count, i, text) {
     return text
 }
 
-# The lab's functions that the test ran: those of the latest checkpoint first, then the last called.
-function ran(    found, count, i, part, level, top, name, text, shown, seen) {
-    count = frames_of_stack(found)
-    for (i = 1; i <= count; i++) {
-        split(found[i], part, /[|:]/)
-        name[i] = part[1]
-        level[i] = (part[2], part[1]) in checkpoint ? checkpoint[part[2], part[1]] : 0
-        top = level[i] > top ? level[i] : top
-    }
-    for (; top > 0; top--)
-        for (i = 1; i <= count; i++)
-            if (level[i] == top && !seen[name[i]]++ && ++shown <= FUNCTIONS_SHOWN)
-                text = text ", " name[i]
-    if (shown > FUNCTIONS_SHOWN)
-        text = text ", and " shown - FUNCTIONS_SHOWN " more"
-    return text == "" ? "" : "ran:      " substr(text, 3) "\\n"
-}
-
 function explain(message,    lines, count, i, text, pieces) {
     count = lines_of(message, lines)
     for (i = 1; i <= count; i++) {
         if (!is_stack(lines[i]))
             text = text lines[i] (i < count ? "\\n" : "")
-        else if (field[2] == "ran")
-            text = text ran()
         else if (field[2] == "stands")
             text = text stack("thread:   " field[3] " stands ")
         else

@@ -3,7 +3,6 @@
  * Criterion's workers cannot start under ThreadSanitizer, and count a leak as a pass. So the
  * runner starts this plain program for each test. The same command runs a test in a debugger. */
 #include "assertions.h"
-#include "calls.h"
 #include "server.h"
 #include "stack.h"
 #include "test.h"
@@ -123,7 +122,6 @@ static void print_last_words(void) {
         syscall(SYS_write, STDOUT_FILENO, captured, size > 0 ? size : 0);
         dup2(STDOUT_FILENO, STDERR_FILENO);
     }
-    calls_print();
 }
 
 static void describe_failure(bool hung) {

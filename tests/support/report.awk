@@ -88,7 +88,7 @@ function print_names(heading, names,    list, count, i) {
 }
 
 BEGIN {
-    LABELLED = "^((did|expected|came|at|when|server|crashed|thread|ran|its log" \
+    LABELLED = "^((did|expected|came|at|when|server|crashed|thread|its log" \
         "|schedule|watch):|          called by |  [|])"
 }
 

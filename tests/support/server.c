@@ -1,8 +1,8 @@
 #include "server.h"
+#include "proc.h"
 #include "stack.h"
 #include "test.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -196,15 +196,7 @@ void server_expect_log(struct server *server, const char *text) {
 }
 
 int server_descriptors(const struct server *server) {
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%d/fd", server->pid);
-    DIR *directory = opendir(path);
-    check(directory, "a running server", "%s: %s", path, strerror(errno));
-    int count = 0;
-    for (const struct dirent *entry; (entry = readdir(directory));)
-        count += entry->d_name[0] != '.';
-    closedir(directory);
-    return count;
+    return proc_descriptors(server->pid);
 }
 
 void server_expect_descriptors(const struct server *server, int count) {
@@ -213,13 +205,9 @@ void server_expect_descriptors(const struct server *server, int count) {
 }
 
 long server_resident(const struct server *server) {
-    char path[64];
-    char pages[32];
-    snprintf(path, sizeof path, "/proc/%d/statm", server->pid);
-    FILE *file = fopen(path, "re");
-    check(file && fscanf(file, "%*s %31s", pages) == 1, "a running server", "no %s", path);
-    fclose(file);
-    return strtol(pages, NULL, 10) * sysconf(_SC_PAGESIZE);
+    const char *second_field = strchr(proc_read(server->pid, "statm"), ' ');
+    check(second_field, "a running server", "it has ended");
+    return strtol(second_field, NULL, 10) * sysconf(_SC_PAGESIZE);
 }
 
 static long calls_made(const struct server *server) {
@@ -231,22 +219,10 @@ static long calls_made(const struct server *server) {
 
 /* A thread that spins is runnable even while a busy machine keeps it off the CPU. */
 static bool is_asleep(const struct server *server) {
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "/proc/%d/task", server->pid);
-    DIR *threads = opendir(path);
-    check(threads, "a running server", "%s: %s", path, strerror(errno));
-    char state = 'S';
-    for (const struct dirent *entry; state == 'S' && (entry = readdir(threads));) {
-        snprintf(path, sizeof path, "/proc/%d/task/%s/stat", server->pid, entry->d_name);
-        FILE *file = entry->d_name[0] == '.' ? NULL : fopen(path, "re");
-        if (!file)
-            continue;
-        if (fscanf(file, "%*d (%*[^)]) %c", &state) != 1)
-            state = '?';
-        fclose(file);
-    }
-    closedir(threads);
-    return state == 'S';
+    for (const char *at = proc_read(server->pid, "task/*/stat"); (at = strstr(at, ") ")); at++)
+        if (at[2] != 'S')
+            return false;
+    return true;
 }
 
 bool server_comes_up(struct server *server) {

@@ -68,14 +68,6 @@ static void stack_print(const char *what) {
     end(&line);
 }
 
-void stack_print_functions(const char *what, void *const *functions) {
-    struct line line;
-    begin(&line, what);
-    while (*functions && add(&line, (uintptr_t)*functions))
-        functions++;
-    end(&line);
-}
-
 /* A thread that blocks the signal never answers, so the wait has an end. */
 static void ask(pid_t tid) {
     const int before = answers;

@@ -14,9 +14,6 @@
 /* A process that is sent this prints every thread's stack, and exits. */
 #define STACK_SIGNAL (SIGRTMIN + 7)
 
-/* Prints a list of functions in the same form. It ends with NULL, and `what` is one word. */
-void stack_print_functions(const char *what, void *const *functions);
-
 /* Has each other thread print its stack. They stop there for good, so the process must then end. */
 void stack_print_others(void);
 

@@ -177,8 +177,17 @@ static void *counted(void *block) {
     return block;
 }
 
+/* Fills the start of a new or a freed block with rubbish, so that reading it goes wrong every time,
+ * and without a sanitizer. */
+__attribute__((no_sanitize("address", "thread"))) static void *spoiled(void *block) {
+    const long size = size_of(block) < 1024 ? size_of(block) : 1024;
+    for (long i = 0; i < size; i++)
+        ((volatile unsigned char *)block)[i] = 0xa5;
+    return block;
+}
+
 WRAP(void *, malloc, size_t size) {
-    return fails(CALL_ALLOC) ? NULL : counted(__real_malloc(size));
+    return fails(CALL_ALLOC) ? NULL : counted(spoiled(__real_malloc(size)));
 }
 
 WRAP(void *, calloc, size_t count, size_t size) {
@@ -240,13 +249,15 @@ WRAP(int, asprintf, char **text, const char *format, ...) {
 
 WRAP(void, free, void *block) {
     ADD(heap_bytes, -size_of(block));
-    __real_free(block);
+    __real_free(spoiled(block));
 }
 
 static bool wait_fails(int timeout_ms) {
-    if (!inject_exempt)
-        atomic_store_explicit(&inject_self->last_wait_ms, timeout_ms < 0 ? -1 : timeout_ms,
-                              memory_order_relaxed);
+    if (inject_exempt)
+        return false;
+    atomic_store_explicit(&inject_self->last_wait_ms, timeout_ms < 0 ? -1 : timeout_ms,
+                          memory_order_relaxed);
+    ADD(advanced_ns, LOAD(tick_ns));
     return fails(CALL_WAIT);
 }
 

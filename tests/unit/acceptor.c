@@ -16,19 +16,23 @@ static void take_client(void *arg, int fd, const struct address *peer) {
 
 static struct acceptor acceptor = {.on_accept = take_client, .arg = &accepted};
 static int listener;
+static struct address bound;
+
+static void add_clients(int count) {
+    for (int i = 0; i < count; i++)
+        client_connect_port(address_port(&bound));
+    expect(count == 0 || client_wait(listener, POLLIN, test_patience()));
+}
 
 /* Starts the acceptor on a listener that has this many clients in its queue. */
 static bool start_with_clients(int count) {
-    struct address bound;
 #if STEP >= 6
     listener = socket_listen("127.0.0.1", 0, false, &bound);
 #else
     listener = socket_listen("127.0.0.1", 0, &bound);
 #endif
     expect(listener >= 0);
-    for (int i = 0; i < count; i++)
-        client_connect_port(address_port(&bound));
-    expect(count == 0 || client_wait(listener, POLLIN, test_patience()));
+    add_clients(count);
 #if STEP >= 4
     return acceptor_start(&acceptor, &loop, listener);
 #else
@@ -49,49 +53,79 @@ Test(acceptor, takes_a_batch_each_turn,
     loop_run_while(until_all_are_accepted);
 }
 
-/* Twice, a pause's worth of time passes. After the second time, accept works again. */
-static bool wait_out_two_pauses(int turn) {
-    if (turn == ENOUGH_TURNS || turn == 2 * ENOUGH_TURNS) {
-        const long failed_accepts = inject_struck(inject_self, CALL_ACCEPT);
-        note("%ld", failed_accepts);
-        inject_self->advanced_ns += ACCEPTOR_PAUSE_MS * CLOCK_MILLISECOND;
+/* The time passes in a wait, where it makes no callback look slow. */
+#define A_PAUSE ((ACCEPTOR_PAUSE_MS + 1) * CLOCK_MILLISECOND)
+
+/* Accept fails for two pauses and then works. Later it fails once more, for a second client. */
+static bool go_through_two_shortages(int turn) {
+    static long tries_before;
+    inject_self->tick_ns = 0;
+    if (turn % ENOUGH_TURNS != 0)
+        return true;
+    const int round = turn / ENOUGH_TURNS;
+    if (round <= 2) {
+        const long tries = inject_struck(inject_self, CALL_ACCEPT) - tries_before;
+        check(tries > 0 && tries < ENOUGH_TURNS / 2, "a try, and then a pause",
+              "%ld tries in %d turns", tries, ENOUGH_TURNS);
+        tries_before += tries;
     }
-    if (turn == 2 * ENOUGH_TURNS)
+    if (round == 2)
         stop_failing(CALL_ACCEPT);
-    return turn < 3 * ENOUGH_TURNS;
+    if (round == 3) {
+        inject(inject_self, CALL_ACCEPT, (struct fault){.error = EMFILE, .times = 1});
+        add_clients(1);
+    }
+    inject_self->tick_ns = A_PAUSE;
+    return round < 6;
 }
 
 Test(acceptor, pauses_and_warns_once,
-     EACH_POLLER(3, .did = "made accept fail with EMFILE for two pauses, and counted its calls")) {
+     EACH_POLLER(3, .did = "made accept fail with EMFILE for two pauses, work, and fail again")) {
     inject_self->frozen_ns = CLOCK_SECOND;
     loop_open();
     expect(start_with_clients(1));
     start_failing(CALL_ACCEPT, EMFILE);
     capture_begin(STDERR_FILENO);
-    loop_run_while(wait_out_two_pauses);
-    const int warnings = occurrences(capture_end(), "accept");
-    expect_notes("1 2");
-    expect_equal(accepted, 1);
-    expect_equal(warnings, 1);
+    loop_run_while(go_through_two_shortages);
+    const int warnings_in_two_shortages = warnings_in(capture_end());
+    expect_equal(accepted, 2);
+    expect_equal(warnings_in_two_shortages, 2);
+}
+
+static bool until_one_is_accepted(int turn) {
+    if (turn == 1)
+        inject(inject_self, CALL_EPOLL_CTL, (struct fault){.error = ENOSPC, .times = 1});
+    inject_self->tick_ns = A_PAUSE;
+    check(turn < ENOUGH_TURNS, "the client is accepted in the end", "the pause never ends");
+    return accepted == 0;
+}
+
+Test(acceptor, no_pause_lasts_for_ever,
+     EACH_POLLER(3, .did = "made accept fail once without memory, and then with one epoll_ctl")) {
+    for (int round = 0; round < 2; round++) {
+        accepted = 0;
+        acceptor = (struct acceptor){.on_accept = take_client, .arg = &accepted};
+        loop_open();
+        expect(start_with_clients(1));
+        inject(inject_self, CALL_ACCEPT, (struct fault){.error = ENOMEM, .times = 1});
+        if (round == 0)
+            start_failing(CALL_ALLOC, ENOMEM);
+        loop_run_while(until_one_is_accepted);
+        stop_failing(CALL_ALLOC);
+        stop_failing(CALL_EPOLL_CTL);
+    }
 }
 
 Test(acceptor, reports_a_failed_start,
      ONCE(3, .did = "started an acceptor while epoll_ctl fails")) {
     loop_open();
     start_failing(CALL_EPOLL_CTL, ENOSPC);
+    start_failing(CALL_CLOSE, EIO); /* which must not take the place of the first error */
     expect_error(!start_with_clients(0), ENOSPC);
     expect(is_open(listener) == (test_step == 3));
 }
 
 #if STEP >= 4
-Test(acceptor, reports_the_first_error_of_a_failed_start,
-     ONCE(4, .did = "started an acceptor while epoll_ctl fails, and close too")) {
-    loop_open();
-    start_failing(CALL_EPOLL_CTL, ENOSPC);
-    start_failing(CALL_CLOSE, EIO);
-    expect_error(!start_with_clients(0), ENOSPC);
-}
-
 static bool stop_once_paused(int turn) {
     if (turn < ENOUGH_TURNS)
         return true;

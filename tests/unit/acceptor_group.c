@@ -3,8 +3,9 @@
 #if STEP >= 6
 #include "acceptor_group.h"
 #include "loop_fixture.h"
+#include "thread.h"
 
-#include <stdio.h>
+#include <stdatomic.h>
 #include <sys/epoll.h>
 
 #define EACH_ACCEPT_MODE(...)                                                                      \
@@ -88,29 +89,11 @@ Test(acceptor_group, without_threads_the_base_accepts,
     expect_equal(served[0], 3);
 }
 
-/* The number of descriptors that this process's epoll instances watch with EPOLLEXCLUSIVE. */
-static int count_exclusive_watches(void) {
-    int count = 0;
-    for (int fd = 0; fd < 64; fd++) {
-        char line[256];
-        snprintf(line, sizeof line, "/proc/self/fdinfo/%d", fd);
-        FILE *info = fopen(line, "r");
-        if (info == NULL)
-            continue;
-        while (fgets(line, sizeof line, info) != NULL) {
-            const char *mask = strstr(line, "events:");
-            count += mask != NULL && (strtoul(mask + strlen("events:"), NULL, 16) & EPOLLEXCLUSIVE);
-        }
-        fclose(info);
-    }
-    return count;
-}
-
 Test(acceptor_group, exclusive_outlasts_a_pause,
      FROM(6, .modes = MODE_EXCLUSIVE,
           .did = "looked at the kernel's flags, and made accept fail once")) {
     start_plainly(3);
-    expect_equal(count_exclusive_watches(), 3);
+    expect_equal(proc_registrations(getpid(), EPOLLEXCLUSIVE), 3);
     serve_and_stop(0);
     start_plainly(1);
     inject(inject_self, CALL_ACCEPT, (struct fault){.error = EMFILE, .times = 1});

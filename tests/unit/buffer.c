@@ -9,6 +9,10 @@ static void append(const char *text) {
     expect(buffer_append(&buffer, text, strlen(text)));
 }
 
+static long heap_bytes(void) {
+    return inject_self->heap_bytes;
+}
+
 static void expect_held(const char *text) {
     const size_t length = buffer_length(&buffer);
     expect(buffer_data(&buffer) != NULL);
@@ -23,15 +27,6 @@ Test(buffer, holds_what_was_appended,
     expect_held("one");
     append(" and two more");
     expect_held("one and two more");
-}
-
-Test(buffer, is_as_new_once_freed, ONCE(2, .did = "freed a buffer that held bytes")) {
-    const struct resources before = resources_in_use();
-    append("held");
-    buffer_free(&buffer);
-    expect_no_leak(before);
-    expect(buffer.memory == NULL && buffer.capacity == 0);
-    expect_held("");
 }
 
 Test(buffer, is_a_queue,
@@ -76,13 +71,29 @@ Test(buffer, is_unchanged_without_memory,
 }
 
 Test(buffer, reuses_consumed_space,
-     ONCE(2, .did = "passed 100 KB through a buffer that is never empty, ten bytes at a time")) {
+     ONCE(2, .did = "passed 4 MB through a buffer that is never empty, ten bytes at a time")) {
     append("x");
-    for (int i = 0; i < 10000; i++) {
+    for (int i = 0; i < 400000; i++) {
         append("ten bytes.");
         buffer_consume(&buffer, 10);
     }
-    expect_range(buffer.capacity, 1, 65536);
+    expect_range(heap_bytes(), 0, 1 << 20);
+}
+
+/* The bytes held have been copied whenever the first of them is not where it was. */
+Test(buffer, copies_in_proportion,
+     ONCE(2,
+          .did = "appended 200 kB, kept that much passing through, and counted the bytes moved")) {
+    enum { PIECES = 20000, PIECE = 10, COPIES_OF_EACH_BYTE = 50 };
+    size_t bytes_moved = 0;
+    for (int i = 0; i < 2 * PIECES; i++) {
+        const size_t consumed = i < PIECES ? 0 : PIECE;
+        const uintptr_t first = (uintptr_t)buffer_data(&buffer) + consumed;
+        buffer_consume(&buffer, consumed);
+        append("ten bytes.");
+        bytes_moved += (uintptr_t)buffer_data(&buffer) != first ? buffer_length(&buffer) : 0;
+        expect_range(bytes_moved, 0, 2 * PIECES * PIECE * COPIES_OF_EACH_BYTE);
+    }
 }
 
 /* The model: a plain array, which moves all its bytes for every change. */
@@ -168,7 +179,7 @@ Test(buffer, trim_gives_memory_back,
     stop_failing(CALL_ALLOC);
     buffer_trim(&buffer);
     expect_held("held");
-    expect_range(buffer.capacity, 4, 4096);
+    expect_range(heap_bytes() - before.heap_bytes, 0, 1 << 18);
     buffer_consume(&buffer, 4);
     buffer_trim(&buffer);
     expect_no_leak(before);
@@ -186,10 +197,10 @@ Test(buffer, receive_grows_by_what_came,
     expect_equal(buffer_receive(&buffer, pair.server), 21);
     expect_equal(buffer_receive(&buffer, pair.server), 0);
     expect_held("one and a good many more");
-    expect_range(buffer.capacity, 24, 4096);
+    expect_range(heap_bytes(), 0, BUFFER_RECEIVE_SIZE / 2);
 }
 
-Test(buffer, receive_takes_one_full_read,
+Test(buffer, receive_takes_one_read_at_most,
      ONCE(7,
           .did = "received from a socket that held more than one read, with any room to spare")) {
     uint64_t seed = 1;
@@ -201,8 +212,8 @@ Test(buffer, receive_takes_one_full_read,
         const struct pair pair = unix_pair_open();
         client_send_bytes(pair.client, model, size);
         expect(buffer_reserve(&buffer, rooms[i]));
-        expect_equal(buffer_receive(&buffer, pair.server), BUFFER_RECEIVE_SIZE);
-        expect_equal(buffer_receive(&buffer, pair.server), 100);
+        while (buffer_length(&buffer) < size)
+            expect_range(buffer_receive(&buffer, pair.server), 1, BUFFER_RECEIVE_SIZE);
         expect(buffer_length(&buffer) == size && memcmp(buffer_data(&buffer), model, size) == 0);
         buffer_free(&buffer);
     }

@@ -66,7 +66,7 @@ Test(channel, an_end_without_its_handler_counts_as_the_wanted_events,
     handlers.on_error = NULL;
     dispatch(EVENT_ERROR);
     expect_notes("write");
-    dispatch(EVENT_ERROR | EVENT_HANGUP);
+    dispatch(EVENT_HANGUP);
     expect_notes("close");
 
     handlers.on_error = note_error;
@@ -74,7 +74,7 @@ Test(channel, an_end_without_its_handler_counts_as_the_wanted_events,
     expect(channel_set_events(&channel, EVENT_READ));
     dispatch(EVENT_HANGUP);
     expect_notes("read");
-    dispatch(EVENT_ERROR | EVENT_HANGUP);
+    dispatch(EVENT_ERROR);
     expect_notes("error");
 }
 
@@ -105,6 +105,17 @@ Test(channel, closing_ends_the_dispatch,
     open_channel(EVENT_WRITE);
     dispatch(EVENT_WRITE | EVENT_ERROR | EVENT_HANGUP);
     expect_notes("closed");
+}
+
+Test(channel, leaves_the_kernel_before_it_closes,
+     ONCE(4,
+          .did = "closed a channel whose socket has a second descriptor, as after dup or fork")) {
+    open_channel(EVENT_READ);
+    const int registrations = proc_registrations(getpid(), 0);
+    expect(dup(channel.fd) >= 0);
+    channel_close(&channel, NULL);
+    check(proc_registrations(getpid(), 0) < registrations, "epoll no longer watches the socket",
+          "it still does, under a number that is now free");
 }
 
 Test(channel, is_released_when_the_loop_stops,

@@ -23,6 +23,17 @@ Test(dispatch, calls_only_what_is_ready,
     expect_notes("b:read b:write b:read b:write");
 }
 
+Test(dispatch, reaches_descriptor_0, EACH_POLLER(3, .did = "watched a socket whose number is 0")) {
+    loop_open();
+    close(STDIN_FILENO);
+    struct probe zero = {.name = "zero"};
+    probe_open_readable(&zero);
+    expect_equal(zero.fd, 0);
+    loop_run_turns(1);
+    expect_notes("zero:read");
+    check(!is_open(0), "the end of the loop closes descriptor 0", "it is still open");
+}
+
 Test(dispatch, reports_an_edge_once,
      ONCE(3, .did = "left an edge-triggered socket readable and writable for three turns")) {
     loop_open();
@@ -176,7 +187,7 @@ Test(dispatch, the_event_array_grows,
 }
 
 static bool run_out_of_memory(int turn) {
-    if (turn == 2) /* by now the task queue has what it needs */
+    if (turn == 2)
         start_failing(CALL_ALLOC, ENOMEM);
     for (size_t i = 0; turn == 2 && i < COUNT_OF(crowd); i++)
         client_send(crowd[i].peer, "x");

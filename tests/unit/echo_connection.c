@@ -1,26 +1,15 @@
-/* An echoing connection, watched turn by turn. In step 7 a protocol does the echoing. */
+/* An echoing connection, watched turn by turn. */
 #include "unit.h"
 
-#if STEP >= 3
+#if STEP >= 3 && STEP <= 6
 #include "connection.h"
 #include "loop_fixture.h"
 
-enum { READ_BUDGET = 16 };
+enum { READ_BUDGET = 16 }; /* as connection.h promises */
 
 static struct options options;
-static int client, served; /* the two ends of the socket */
+static int client;
 static struct resources at_start;
-
-#if STEP >= 7
-static void echo(struct connection *conn, struct buffer *input, int64_t received) {
-    (void)received;
-    connection_send(conn, buffer_data(input), buffer_length(input));
-    buffer_consume(input, buffer_length(input));
-}
-
-static const struct protocol protocol = {.on_message = echo};
-static struct connection_table table = {.loop = &loop, .options = &options, .protocol = &protocol};
-#endif
 
 static void open_connection(int64_t idle_timeout) {
     options = options_default();
@@ -30,24 +19,17 @@ static void open_connection(int64_t idle_timeout) {
     expect(address_parse(&peer, "127.0.0.1", 40312));
     const struct pair pair = unix_pair_open();
     client = pair.client;
-    served = pair.server;
-#if STEP >= 7
-    connection_open(&table, pair.server, &peer);
-#else
     connection_open(&loop, &options, pair.server, &peer);
-#endif
 }
 
 static void set_up(void) {
     at_start = resources_in_use();
     inject_self->frozen_ns = CLOCK_SECOND;
+    inject_self->tick_ns = 1; /* so that a timer with no delay comes due */
     loop_open();
 }
 
 static void tear_down(void) {
-#if STEP >= 7
-    connection_table_free(&table);
-#endif
     close(client);
     expect_no_leak(at_start);
 }
@@ -104,28 +86,41 @@ Test(echo_connection, keeps_to_the_read_budget,
     expect(echoed > 0);
 }
 
-#if STEP < 7
-static bool watch_the_heap(int turn) {
-    static long heap_when_closed;
-    if (turn == 3) /* by now the task queue has all its memory */
-        shutdown(client, SHUT_WR);
-    if (heap_when_closed == 0 && !is_open(served))
-        heap_when_closed = inject_self->heap_bytes;
-    if (turn == ENOUGH_TURNS) {
-        expect(is_closed());
-        check(inject_self->heap_bytes < heap_when_closed, "it is freed after the queued tasks",
-              "it was freed before them, or never");
-    }
-    return turn < ENOUGH_TURNS;
+static bool until_closed(int turn) {
+    check(turn < 2 * ENOUGH_TURNS, "the connection closes", "it stays open");
+    return !is_closed();
 }
 
-Test(echo_connection, is_freed_at_the_end_of_the_turn,
-     WITH_LOOP(EACH_TRIGGER(3, .last = 6,
-                            .did = "ended the input, and watched the heap from a task"))) {
+Test(echo_connection, answers_and_then_closes,
+     WITH_LOOP(
+         EACH_TRIGGER(3, .did = "sent a line with the end of input, and let the echo trickle"))) {
     open_connection(0);
-    loop_run_while(watch_the_heap);
+    client_send(client, "last words");
+    shutdown(client, SHUT_WR);
+    /* The kernel sends no edge for a socket that only seems to be full. */
+    const int error = options.edge_triggered ? 0 : EAGAIN;
+    inject(inject_self, CALL_SEND, (struct fault){.limit = 3, .error = error});
+    capture_begin(STDERR_FILENO);
+    loop_run_while(until_closed);
+    expect_equal(warnings_in(capture_end()), 0);
+    client_expect(client, "last words");
 }
-#endif
+
+Test(echo_connection, closes_after_an_error,
+     WITH_LOOP(EACH_TRIGGER(3, .did = "made recv fail on one connection, and send on another"))) {
+    open_connection(0);
+    client_send(client, "x");
+    start_failing(CALL_RECV, ECONNRESET);
+    loop_run_while(until_closed);
+    stop_failing(CALL_RECV);
+    tear_down();
+
+    set_up();
+    open_connection(0);
+    client_send(client, "x");
+    start_failing(CALL_SEND, EPIPE);
+    loop_run_while(until_closed);
+}
 
 /* The client speaks in each of 20 seconds, and then falls silent. The clock moves on only when the
  * connection has had time for all that it can do. */
@@ -133,11 +128,12 @@ static bool speak_and_fall_silent(int turn) {
     const int second = turn / (2 * ENOUGH_TURNS);
     const int turn_in_second = turn % (2 * ENOUGH_TURNS);
     if (turn_in_second == ENOUGH_TURNS) {
-        check(is_closed() == (second >= 25), "it closes 5 s after the last byte, at 25 s",
+        check(is_closed() ? second >= 25 : second <= 30,
+              "it closes one timeout or two after the last byte: from 25 to 30 s",
               "it is %s after %d s", is_closed() ? "closed" : "open", second);
         if (second <= 20)
             client_send(client, "x");
-        return second < 25;
+        return !is_closed();
     }
     if (turn_in_second == 0) {
         take_echo();
@@ -172,9 +168,25 @@ Test(echo_connection, counts_input_as_progress,
     loop_run_while(speak_unanswered);
 }
 
-static bool until_closed(int turn) {
-    check(turn < ENOUGH_TURNS, "the end of input closes the connection", "it stays open");
-    return !is_closed();
+/* Four bytes are echoed one by one. Then the client takes one every four seconds. */
+static bool read_slowly(int turn) {
+    if (turn % ENOUGH_TURNS != 0)
+        return true;
+    const int round = turn / ENOUGH_TURNS;
+    check(!is_closed(), "it stays open while the client takes bytes", "it has closed");
+    if (round <= 4) {
+        client_send(client, "x");
+    } else if (round <= 8) {
+        client_expect(client, "x");
+        inject_self->advanced_ns += 4 * CLOCK_SECOND;
+    }
+    return round <= 8;
+}
+
+Test(echo_connection, counts_delivery_as_progress,
+     WITH_LOOP(EACH_TRIGGER(3, .did = "took 16 s to read an echo, under an idle timeout of 5"))) {
+    open_connection(5 * CLOCK_SECOND);
+    loop_run_while(read_slowly);
 }
 
 Test(echo_connection, its_timer_goes_with_it,
@@ -189,14 +201,14 @@ static enum call failing_call;
 static int calls_before_the_failure;
 static bool struck;
 
-/* The fault is set only in turn 3, so that it spares the turns' own tasks. */
 static bool fail_and_check(int turn) {
-    if (turn == 3) {
+    if (turn == 1) {
         inject(inject_self, failing_call,
                (struct fault){.error = ENOMEM, .skip = calls_before_the_failure, .times = 1});
         open_connection(5 * CLOCK_SECOND);
         client_try_send(client, "abc", 3, 0);
-        inject(inject_self, CALL_SEND, (struct fault){.error = EAGAIN, .limit = 1, .times = 2});
+        if (!options.edge_triggered)
+            inject(inject_self, CALL_SEND, (struct fault){.error = EAGAIN, .limit = 1, .times = 2});
     }
     if (turn < ENOUGH_TURNS)
         return true;

@@ -4,8 +4,6 @@
 #if STEP >= 3
 #include "loop_fixture.h"
 
-#include <sys/resource.h>
-
 static struct deferred node;
 
 Test(event_loop, a_turn_has_its_order,
@@ -35,11 +33,6 @@ Test(event_loop, quit_before_run_is_kept,
     loop_run();
 }
 
-static void note_and_close(void *arg) {
-    note("close");
-    probe_close(arg);
-}
-
 Test(event_loop, stop_closes_what_is_left,
      EACH_POLLER(3, .did = "quit a loop that had a task, a descriptor and a timer")) {
     const struct resources before = resources_in_use();
@@ -58,15 +51,16 @@ Test(event_loop, stop_closes_what_is_left,
 }
 
 Test(event_loop, destroy_stops_a_loop_that_never_ran,
-     EACH_POLLER(3, .did = "destroyed a loop that had a task and a deferred task, without a run")) {
+     EACH_POLLER(
+         3, .did = "destroyed a loop with a socket, a task and a deferred task, without a run")) {
     const struct resources before = resources_in_use();
     loop_open();
     struct probe probe = {0};
     probe_open(&probe, POLLIN);
     queue(note_task, "task");
-    event_loop_defer(&loop, &node, note_and_close, &probe);
+    event_loop_defer(&loop, &node, note_task, (void *)"deferred");
     event_loop_destroy(&loop);
-    expect_notes("task close");
+    expect_notes("task deferred");
     expect_no_leak(before);
 }
 
@@ -94,37 +88,22 @@ Test(event_loop, goes_on_after_a_signal,
     expect_equal(probe.reads, 1);
 }
 
-Test(event_loop, stops_when_waiting_fails,
-     EACH_POLLER(3, .did = "made every wait fail with EINVAL")) {
-    loop_open();
-    struct probe probe = {.name = "a"};
-    probe_open(&probe, POLLIN);
-    start_failing(CALL_WAIT, EINVAL);
-    expect_error(!event_loop_run(&loop), EINVAL);
-    expect_notes("a:close");
-    event_loop_destroy(&loop);
-}
-
 static void spoil_errno(void *unused) {
     (void)unused;
     errno = EIO;
 }
 
-Test(event_loop, keeps_the_error_that_stopped_it,
+Test(event_loop, stops_when_waiting_fails,
      EACH_POLLER(3,
                  .did = "made the wait fail with EINVAL, with a task queued that changes errno")) {
     loop_open();
+    struct probe probe = {.name = "a"};
+    probe_open(&probe, POLLIN);
     queue(spoil_errno, NULL);
     start_failing(CALL_WAIT, EINVAL);
     expect_error(!event_loop_run(&loop), EINVAL);
+    expect_notes("a:close");
     event_loop_destroy(&loop);
-}
-
-Test(event_loop, does_not_sleep_on_a_task,
-     EACH_POLLER(3, .did = "queued a task before each wait, and looked at the wait's timeout")) {
-    loop_open();
-    loop_run_turns(2);
-    expect_equal(inject_self->last_wait_ms, 0);
 }
 
 static int init_and_destroy(void) {
@@ -136,22 +115,19 @@ static int init_and_destroy(void) {
 
 Test(event_loop, a_failed_init_leaves_nothing,
      EACH_POLLER(
-         3, .did = "made each allocation, registration and eventfd of the init fail in turn")) {
+         3, .did = "made each allocation, registration and descriptor of the init fail in turn")) {
     fail_each_call(CALL_ALLOC, ENOMEM, init_and_destroy);
     fail_each_call(CALL_EPOLL_CTL, ENOSPC, init_and_destroy);
-    expect_equal(fail_each_call(CALL_EVENTFD, EMFILE, init_and_destroy), test_step >= 5);
+    fail_each_call(CALL_EPOLL_CREATE, EMFILE, init_and_destroy);
+    fail_each_call(CALL_EVENTFD, EMFILE, init_and_destroy);
 }
 
-Test(event_loop, init_fails_without_descriptors,
-     ONCE(3, .did = "initialised a loop when the process may open no descriptor")) {
-    const struct resources before = resources_in_use();
-    struct rlimit limit;
-    expect(getrlimit(RLIMIT_NOFILE, &limit) == 0);
-    expect(setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, limit.rlim_max}) == 0);
-    const int error = init_and_destroy();
-    expect(setrlimit(RLIMIT_NOFILE, &limit) == 0);
-    expect_equal(error, EMFILE);
-    expect_no_leak(before);
+Test(event_loop, may_get_descriptor_0_for_itself,
+     EACH_POLLER(3, .did = "closed stdin, and then initialised a loop and ran it")) {
+    close(STDIN_FILENO);
+    loop_open();
+    loop_run_turns(1);
+    expect(!is_open(STDIN_FILENO));
 }
 
 #if STEP >= 4

@@ -47,7 +47,7 @@ Test(handoff, closes_a_client_that_it_cannot_deliver,
     event_loop_quit(&loop);
     expect(event_loop_run(&loop));
     on_another_thread(hand_over);
-    const int warnings = occurrences(capture_end(), "WARN");
+    const int warnings = warnings_in(capture_end());
     event_loop_destroy(&loop);
     expect_notes("");
     expect_no_leak(before);

@@ -4,6 +4,8 @@
 #if STEP == 3
 #include "loop_fixture.h"
 
+#include <sys/epoll.h>
+
 static void queue_another(void *word) {
     note_task(word);
     expect_error(!event_loop_queue(&loop, note_task, (char[]){"late"}), ESHUTDOWN);
@@ -25,26 +27,25 @@ Test(tasks, run_when_an_unused_loop_is_destroyed,
     expect_no_leak(before);
 }
 
-/* What the loop's epoll reports at this moment. */
-static unsigned ready_events(void) {
-    struct epoll_event event = {0};
-    return epoll_wait(loop.epoll_fd, &event, 1, 0) == 1 ? event.events : 0;
+static void expect_watched(int for_input, int for_room) {
+    expect_equal(proc_registrations(getpid(), EPOLLIN), for_input);
+    expect_equal(proc_registrations(getpid(), EPOLLOUT), for_room);
 }
 
 Test(event_loop, tells_epoll_what_it_watches,
      ONCE(3, .last = 3, .did = "watched a socket for input, then for room, then not, then again")) {
     static const struct io_handlers no_handlers;
     loop_open();
-    const struct pair pair = unix_pair_open();
-    client_send(pair.client, "x");
-    expect(event_loop_watch(&loop, pair.server, EPOLLIN, &no_handlers, NULL));
-    expect_equal(ready_events(), EPOLLIN);
-    expect(event_loop_watch(&loop, pair.server, EPOLLOUT, &no_handlers, NULL));
-    expect_equal(ready_events(), EPOLLOUT);
-    event_loop_unwatch(&loop, pair.server);
-    expect_equal(ready_events(), 0);
+    const int own = proc_registrations(getpid(), EPOLLIN);
+    const int fd = unix_pair_open().server;
+    expect(event_loop_watch(&loop, fd, EPOLLIN, &no_handlers, NULL));
+    expect_watched(own + 1, 0);
+    expect(event_loop_watch(&loop, fd, EPOLLOUT, &no_handlers, NULL));
+    expect_watched(own, 1);
+    event_loop_unwatch(&loop, fd);
+    expect_watched(own, 0);
     event_loop_unwatch(&loop, 1000000);
-    expect(event_loop_watch(&loop, pair.server, EPOLLOUT, &no_handlers, NULL));
-    expect_equal(ready_events(), EPOLLOUT);
+    expect(event_loop_watch(&loop, fd, EPOLLOUT, &no_handlers, NULL));
+    expect_watched(own, 1);
 }
 #endif

@@ -5,7 +5,9 @@
 
 #include "support/stack.h"
 
+#include <pthread.h>
 #include <signal.h>
+#include <sys/epoll.h>
 
 struct event_loop loop;
 
@@ -54,7 +56,10 @@ long waits(void) {
 }
 
 void queue(task_fn task, const void *arg) {
-    expect(event_loop_queue(&loop, task, (void *)arg));
+    inject_exempt = true;
+    const bool queued = event_loop_queue(&loop, task, (void *)arg);
+    inject_exempt = false;
+    expect(queued);
 }
 
 void quit_task(void *unused) {

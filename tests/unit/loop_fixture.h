@@ -35,7 +35,9 @@ enum { ENOUGH_TURNS = 20 };
 /* How often this process has called epoll_wait or poll. */
 long waits(void);
 
+/* No injected fault strikes this, since a loop may need memory for every task. */
 void queue(task_fn task, const void *arg);
+
 void quit_task(void *unused);
 void empty_task(void *unused);
 

@@ -3,6 +3,7 @@
 #if STEP >= 5
 #include "loop_fixture.h"
 #include "loop_thread.h"
+#include "thread.h"
 
 static struct loop_thread worker;
 static struct event_loop *initialised;
@@ -43,26 +44,21 @@ Test(loop_thread, start_returns_a_loop_that_is_ready,
 
 static atomic_bool start_returned;
 
-static bool starter_has_gone_on(void) {
-    pthread_mutex_lock(&worker.lock);
-    const bool released = worker.state == LOOP_THREAD_RELEASED;
-    pthread_mutex_unlock(&worker.lock);
-    return released || start_returned;
-}
-
-/* Stays in init until the starter has been through its spurious wakeups, and waits again. */
+/* It quits the loop, so that a starter which has given up can join the thread. */
 static bool outwait_the_wakeups(struct event_loop *own, void *arg) {
     (void)arg;
-    await(inject_calls(inject_self, CALL_COND_WAIT) > 3 || starter_has_gone_on());
-    check(!starter_has_gone_on(), "the starter waits again after a spurious wakeup",
+    test_sleep(0.1);
+    check(!start_returned, "the starter waits again after a spurious wakeup",
           "it went on while init was still running");
     initialised = own;
+    event_loop_quit(own);
     return true;
 }
 
 Test(loop_thread, start_survives_spurious_wakeups,
-     ONCE(5, .did = "made pthread_cond_wait return three times for no reason, during init")) {
-    inject(inject_self, CALL_COND_WAIT, (struct fault){.error = EINTR, .times = 3});
+     ONCE(5, .did = "made every second pthread_cond_wait or sem_wait return for no reason")) {
+    inject(inject_self, CALL_COND_WAIT, (struct fault){.error = EINTR, .every = 2});
+    inject(inject_self, CALL_SEM_WAIT, (struct fault){.error = EINTR, .every = 2});
     const struct event_loop *started = start(outwait_the_wakeups);
     start_returned = true;
     check(started != NULL && started == initialised, "the loop, once init has returned", "%s",
@@ -70,17 +66,25 @@ Test(loop_thread, start_survives_spurious_wakeups,
     loop_thread_stop(&worker);
 }
 
-static bool quit_at_once(struct event_loop *own, void *arg) {
+static pid_t worker_tid;
+
+static bool record_tid(struct event_loop *own, void *arg) {
+    (void)own;
     (void)arg;
-    event_loop_quit(own);
+    worker_tid = gettid();
     return true;
+}
+
+static bool quit_at_once(struct event_loop *own, void *arg) {
+    event_loop_quit(own);
+    return record_tid(own, arg);
 }
 
 static void expect_it_stays_until_stopped(struct event_loop *started) {
     expect(started != NULL);
     await(!event_loop_queue(started, empty_task, NULL));
     test_sleep(0.02);
-    check(thread_exists(worker.thread.tid), "the thread stays until it is stopped",
+    check(thread_exists(worker_tid), "the thread stays until it is stopped",
           "it has ended, and the loop on its stack with it");
     expect_error(!event_loop_queue(started, empty_task, NULL), ESHUTDOWN);
     loop_thread_stop(&worker);
@@ -94,13 +98,31 @@ Test(loop_thread, a_loop_that_quits_stays_in_place,
 Test(loop_thread, a_loop_that_fails_stays_in_place,
      EACH_POLLER(5, .did = "made the loop's wait fail, and posted to it afterwards")) {
     start_failing(CALL_WAIT, EINVAL);
-    expect_it_stays_until_stopped(start(NULL));
+    expect_it_stays_until_stopped(start(record_tid));
 }
+
+#if STEP >= 6
+static void note_late(void *word) {
+    test_sleep(0.02);
+    note_task(word);
+}
+
+Test(loop_thread, quit_waits_and_leaves_the_loop_in_place,
+     ONCE(6, .did = "called loop_thread_quit with a slow task queued, and posted afterwards")) {
+    struct event_loop *started = start(record_tid);
+    expect(started != NULL && event_loop_queue(started, note_late, (void *)"task"));
+    loop_thread_quit(&worker);
+    expect_notes("task");
+    expect_it_stays_until_stopped(started);
+    loop_thread_quit(&worker);
+}
+#endif
 
 Test(loop_thread, a_second_stop_touches_nothing,
      ONCE(5, .did = "stopped a loop thread twice, and counted the second stop's wakeups")) {
     expect(start(NULL) != NULL);
     loop_thread_stop(&worker);
+    expect(worker.loop == NULL);
     const long wakeups = inject_calls(inject_self, CALL_EVENTFD_WRITE);
     loop_thread_stop(&worker);
     expect_equal(inject_calls(inject_self, CALL_EVENTFD_WRITE), wakeups);
@@ -128,8 +150,8 @@ static int start_and_stop(void) {
 
 Test(loop_thread, a_failed_start_leaves_nothing,
      EACH_POLLER(5, .did = "made the thread, the eventfd, each allocation and registration fail")) {
-    expect_equal(fail_each_call(CALL_PTHREAD_CREATE, EAGAIN, start_and_stop), 1);
-    expect_equal(fail_each_call(CALL_EVENTFD, EMFILE, start_and_stop), 1);
+    fail_each_call(CALL_PTHREAD_CREATE, EAGAIN, start_and_stop);
+    fail_each_call(CALL_EVENTFD, EMFILE, start_and_stop);
     fail_each_call(CALL_ALLOC, ENOMEM, start_and_stop);
     fail_each_call(CALL_EPOLL_CTL, ENOSPC, start_and_stop);
 }

@@ -59,7 +59,8 @@ static int warnings_in_a_shortage(void) {
     }
     stop_failing(CALL_ACCEPT);
     acceptor_accept(&acceptor);
-    return occurrences(capture_end(), "WARN");
+    acceptor_accept(&acceptor);
+    return warnings_in(capture_end());
 }
 
 Test(acceptor, pauses_in_each_shortage,

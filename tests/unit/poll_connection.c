@@ -6,8 +6,10 @@
 
 static struct connection *conn;
 static int client;
+static struct resources at_start;
 
 static void set_up(void) {
+    at_start = resources_in_use();
     struct address peer;
     expect(address_parse(&peer, "127.0.0.1", 40312));
     const struct pair pair = unix_pair_open();
@@ -18,7 +20,8 @@ static void set_up(void) {
 
 static void tear_down(void) {
     connection_destroy(conn);
-    expect_equal(inject_self->bad_closes, 0);
+    close(client);
+    expect_no_leak(at_start);
 }
 
 #define CONNECTED(...) ONCE(2, .last = 2, __VA_ARGS__), .init = set_up, .fini = tear_down
@@ -42,7 +45,7 @@ Test(echo_connection, echoes_what_it_reads,
     client_send(client, "hello");
     connection_handle(conn);
     expect_text(echoed(), "hello");
-    expect_equal(buffer_length(&conn->output), 0);
+    expect_equal(connection_events(conn), POLLIN);
     expect(!conn->closed);
 }
 
@@ -55,7 +58,9 @@ Test(echo_connection, stays_open_when_nothing_came,
 Test(echo_connection, closes_at_the_end_of_input,
      CONNECTED(.did = "shut down the client's write side")) {
     shutdown(client, SHUT_WR);
+    capture_begin(STDERR_FILENO);
     connection_handle(conn);
+    expect_equal(warnings_in(capture_end()), 0);
     expect(conn->closed);
     expect(client_wait(client, POLLRDHUP, 0));
 }
@@ -81,8 +86,6 @@ Test(echo_connection, keeps_what_the_socket_did_not_take,
     client_send(client, "abcdefgh");
     connection_handle(conn);
     expect_text(echoed(), "abc");
-    expect_equal(buffer_length(&conn->output), 5);
-    expect(memcmp(buffer_data(&conn->output), "defgh", 5) == 0);
     expect_equal(connection_events(conn), POLLOUT);
 }
 
@@ -96,8 +99,20 @@ Test(echo_connection, sends_what_waits_before_it_reads_on,
     expect_text(echoed(), "abcdef");
     connection_handle(conn);
     expect_text(echoed(), "gh");
-    check(conn->output.capacity == 0, "an empty buffer gives its memory back", "it keeps it");
     expect_equal(connection_events(conn), POLLIN);
+}
+
+Test(echo_connection, gives_its_memory_back,
+     CONNECTED(.did = "left most of 48 KiB waiting, and then let it go")) {
+    static const char data[48 * 1024];
+    const long heap_before = inject_self->heap_bytes;
+    throttle();
+    client_send_bytes(client, data, sizeof data);
+    connection_handle(conn);
+    stop_failing(CALL_SEND);
+    connection_handle(conn);
+    expect_equal(connection_events(conn), POLLIN);
+    expect_range(inject_self->heap_bytes, 0, heap_before + 4096);
 }
 
 Test(echo_connection, closes_when_what_waits_cannot_go,

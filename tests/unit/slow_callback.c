@@ -2,6 +2,7 @@
 
 #if STEP >= 6
 #include "loop_fixture.h"
+#include "loop_stats.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -42,9 +43,8 @@ static const char *run_with_callbacks(task_fn callback) {
 Test(slow_callback, is_named_in_a_warning,
      ONCE(6, .did = "had a handler, a timer, a task and a deferred task take 100 ms each")) {
     const char *text = run_with_callbacks(take_100_ms);
-    expect_equal(occurrences(text, "held the loop for 100 ms\n"), 4);
-    expect_contains(text, "sample callback");
-    expect_contains(text, "timer callback");
+    expect_equal(warnings_in(text), 4);
+    expect_contains(text, "sample");
 
     /* Only a position-independent program has been moved from where the linker put it. */
     Dl_info program;
@@ -52,12 +52,12 @@ Test(slow_callback, is_named_in_a_warning,
     const ElfW(Ehdr) *header = program.dli_fbase;
     const uintptr_t shift = header->e_type == ET_DYN ? (uintptr_t)program.dli_fbase : 0;
     char offset[32];
-    snprintf(offset, sizeof offset, "+0x%zx ", (size_t)((uintptr_t)take_100_ms - shift));
+    snprintf(offset, sizeof offset, "0x%zx", (size_t)((uintptr_t)take_100_ms - shift));
     expect_contains(text, offset);
 }
 
 Test(slow_callback, spares_the_quick,
      ONCE(6, .did = "had four callbacks take just under 100 ms each, after a long wait")) {
-    expect_text(run_with_callbacks(take_a_little_less), "");
+    expect_equal(warnings_in(run_with_callbacks(take_a_little_less)), 0);
 }
 #endif

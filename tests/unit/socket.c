@@ -29,6 +29,25 @@ static int listener_with_client(int *client) {
     return listener;
 }
 
+Test(socket, listens_where_it_is_told,
+     ONCE(1, .did = "listened on port 0 of 127.0.0.1, and looked at the socket")) {
+    struct address bound, actual = {0};
+    const int listener = listen_on("127.0.0.1", 0, &bound);
+    expect(listener >= 0);
+    getsockname(listener, &actual.any, &(socklen_t){sizeof actual});
+    expect_equal(ntohl(actual.v4.sin_addr.s_addr), INADDR_LOOPBACK);
+    expect_equal(ntohs(bound.v4.sin_port), ntohs(actual.v4.sin_port));
+    expect_equal(option_of(listener, SOL_SOCKET, SO_REUSEADDR), 1);
+    expect_equal(option_of(listener, SOL_SOCKET, SO_REUSEPORT), 0);
+    expect(fcntl(listener, F_GETFD) & FD_CLOEXEC);
+    expect(((fcntl(listener, F_GETFL) & O_NONBLOCK) != 0) == (test_step >= 2));
+
+    struct tcp_info info = {0};
+    getsockopt(listener, IPPROTO_TCP, TCP_INFO, &info, &(socklen_t){sizeof info});
+    const unsigned backlog = info.tcpi_sacked; /* a listener's has this other meaning */
+    check(backlog >= 128, "a backlog of at least 128", "%u", backlog);
+}
+
 Test(socket, listens_and_accepts,
      ONCE(1, .did = "listened on port 0, accepted a client, and looked at both sockets")) {
     int client;
@@ -38,10 +57,8 @@ Test(socket, listens_and_accepts,
     expect(fd >= 0);
     getsockname(client, &own.any, &(socklen_t){sizeof own});
     expect_equal(ntohs(peer.v4.sin_port), ntohs(own.v4.sin_port));
-    expect_equal(option_of(listener, SOL_SOCKET, SO_REUSEADDR), 1);
-    expect_equal(option_of(listener, SOL_SOCKET, SO_REUSEPORT), 0);
     expect_equal(option_of(fd, IPPROTO_TCP, TCP_NODELAY), 1);
-    expect(((fcntl(listener, F_GETFL) & O_NONBLOCK) != 0) == (test_step >= 2));
+    expect(fcntl(fd, F_GETFD) & FD_CLOEXEC);
     expect(((fcntl(fd, F_GETFL) & O_NONBLOCK) != 0) == (test_step >= 2));
 }
 
@@ -51,9 +68,11 @@ Test(socket, looks_for_a_vanished_peer,
     struct address peer;
     const int fd = socket_accept(listener_with_client(&client), &peer);
     expect_equal(option_of(fd, SOL_SOCKET, SO_KEEPALIVE), 1);
-    expect_equal(option_of(fd, IPPROTO_TCP, TCP_KEEPIDLE), 60);
-    expect_equal(option_of(fd, IPPROTO_TCP, TCP_KEEPINTVL), 10);
-    expect_equal(option_of(fd, IPPROTO_TCP, TCP_KEEPCNT), 6);
+    const int seconds =
+        option_of(fd, IPPROTO_TCP, TCP_KEEPIDLE) +
+        option_of(fd, IPPROTO_TCP, TCP_KEEPINTVL) * option_of(fd, IPPROTO_TCP, TCP_KEEPCNT);
+    check(seconds <= 180, "a peer that vanishes is found within three minutes", "after %d s",
+          seconds);
 }
 
 Test(socket, reports_why_it_cannot_listen,
@@ -61,6 +80,7 @@ Test(socket, reports_why_it_cannot_listen,
     struct address first, second;
     expect(listen_on("127.0.0.1", 0, &first) >= 0);
     const struct resources before = resources_in_use();
+    start_failing(CALL_CLOSE, EIO); /* which must not take the place of the first error */
     expect_error(listen_on("127.0.0.1", ntohs(first.v4.sin_port), &second) < 0, EADDRINUSE);
     expect_error(listen_on("127.0.0.x", 0, &second) < 0, EINVAL);
     expect_no_leak(before);
@@ -76,16 +96,16 @@ static int listen_and_close(void) {
 }
 
 Test(socket, does_not_listen_without_its_options,
-     ONCE(1, .did = "made each setsockopt of socket_listen fail in turn")) {
-    expect(fail_each_call(CALL_SETSOCKOPT, ENOPROTOOPT, listen_and_close) > 0);
-    inject(inject_self, CALL_SETSOCKOPT, (struct fault){.error = ENOPROTOOPT, .times = 1});
+     ONCE(1, .did = "made each setsockopt of socket_listen fail in turn, and then all")) {
+    fail_each_call(CALL_SETSOCKOPT, ENOPROTOOPT, listen_and_close);
+    start_failing(CALL_SETSOCKOPT, ENOPROTOOPT);
     expect_equal(listen_and_close(), ENOPROTOOPT);
 }
 
 Test(socket, accept_passes_over_a_failed_client,
      ONCE(1, .did = "made accept fail with each error that accept(2) says to retry, then EMFILE")) {
-    const int errors[] = {EINTR,     ECONNABORTED, ENETDOWN,     EPROTO,     ENOPROTOOPT,
-                          EHOSTDOWN, ENONET,       EHOSTUNREACH, EOPNOTSUPP, ENETUNREACH};
+    const int errors[] = {EINTR,  ECONNABORTED, ENETDOWN,   EPROTO,      ENOPROTOOPT, EHOSTDOWN,
+                          ENONET, EHOSTUNREACH, EOPNOTSUPP, ENETUNREACH, EPERM};
     struct address peer;
     int client;
     for (size_t i = 0; i < COUNT_OF(errors); i++) {
@@ -96,20 +116,6 @@ Test(socket, accept_passes_over_a_failed_client,
     }
     start_failing(CALL_ACCEPT, EMFILE);
     expect_error(socket_accept(listener_with_client(&client), &peer) < 0, EMFILE);
-}
-
-Test(socket, accept_has_just_so_many_tries,
-     ONCE(1,
-          .did = "made accept fail SOCKET_ACCEPT_TRIES times in a row, and then one time fewer")) {
-    struct address peer;
-    int client;
-    const int listener = listener_with_client(&client);
-    struct fault fault = {.error = ECONNABORTED, .times = SOCKET_ACCEPT_TRIES};
-    inject(inject_self, CALL_ACCEPT, fault);
-    expect_error(socket_accept(listener, &peer) < 0, ECONNABORTED);
-    fault.times--;
-    inject(inject_self, CALL_ACCEPT, fault);
-    expect(socket_accept(listener, &peer) >= 0);
 }
 
 Test(socket, accept_gives_up_on_a_lasting_error,

@@ -67,9 +67,9 @@ static void note_names(const char *name) {
 Test(thread, has_a_name,
      ONCE(5, .did = "started threads without a name and with a long one, and asked the kernel")) {
     note_names(NULL);
-    note_names("a-name-that-is-too-long");
     note_names(NULL);
-    expect_notes("Thread1 Thread1 a-name-that-is- a-name-that-is- Thread2 Thread2");
+    note_names("a-name-that-is-too-long");
+    expect_notes("Thread1 Thread1 Thread2 Thread2 a-name-that-is- a-name-that-is-");
     expect_text(thread_name(), "main");
 }
 

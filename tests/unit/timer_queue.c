@@ -113,14 +113,16 @@ Test(timer_queue, wait_fits_an_int,
 }
 
 Test(timer_queue, survives_without_memory,
-     ONCE(3, .did = "added timers while malloc fails, until one was refused")) {
-    static struct timer many[5000];
+     ONCE(3,
+          .did =
+              "added 5,000 timers, or until one was refused, and moved one, while malloc fails")) {
+    static struct timer many[5001];
     add(0, 0);
     start_failing(CALL_ALLOC, ENOMEM);
     size_t added = 0;
-    while (added < COUNT_OF(many) && timer_queue_add(&queue, &many[added], 1))
+    while (added + 1 < COUNT_OF(many) && timer_queue_add(&queue, &many[added], 1))
         added++;
-    expect(added < COUNT_OF(many));
+    add(0, 0);
     timer_queue_cancel(&queue, &many[added]);
     expect_equal(pop(1), 0);
     for (size_t i = 0; i < added; i++)

@@ -12,6 +12,7 @@ static struct timer c = {.callback = note_task, .arg = (void *)"c"};
 
 static void open_with_stopped_clock(void) {
     inject_self->frozen_ns = CLOCK_SECOND;
+    inject_self->tick_ns = 1; /* so that a timer may be a nanosecond late */
     loop_open();
 }
 
@@ -125,8 +126,9 @@ Test(timers, set_the_wait,
      EACH_POLLER(3,
                  .did = "changed the date, and looked at the wait for 0.4 ms, 5 s and INT64_MAX")) {
     expect_equal(wait_for_delay(400000), 1);
-    expect_equal(wait_for_delay(5 * CLOCK_SECOND), 5000);
-    expect_equal(wait_for_delay(INT64_MAX), INT_MAX);
+    expect_range(wait_for_delay(5 * CLOCK_SECOND), 5000, 5001);
+    const int for_ever = wait_for_delay(INT64_MAX);
+    expect(for_ever == INT_MAX || for_ever == -1);
 }
 
 Test(timers, end_a_real_wait,

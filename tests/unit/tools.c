@@ -1,7 +1,6 @@
 /* The faults, captures and sockets of unit.h. */
 #include "unit.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <netinet/in.h>
 #include <sched.h>
@@ -28,22 +27,14 @@ __attribute__((constructor)) static void arrange_for_the_exit(void) {
     atexit(let_malloc_work);
 }
 
-static int count_entries(const char *path) {
-    DIR *directory = opendir(path);
-    cr_assert(directory != NULL, "%s: %s", path, strerror(errno));
-    int count = 0;
-    for (const struct dirent *entry; (entry = readdir(directory)) != NULL;)
-        count += entry->d_name[0] != '.';
-    closedir(directory);
-    return count;
-}
-
 struct resources resources_in_use(void) {
-    return (struct resources){inject_self->heap_bytes, count_entries("/proc/self/fd")};
+    return (struct resources){inject_self->heap_bytes, proc_descriptors(getpid())};
 }
 
 int fail_each_call(enum call call, int error, int (*attempt)(void)) {
     const struct resources before = resources_in_use();
+    const bool vital =
+        call == CALL_PTHREAD_CREATE || call == CALL_EVENTFD || call == CALL_EPOLL_CREATE;
     int failures = 0;
     for (int skip = 0;; skip++) {
         inject(inject_self, call, (struct fault){.error = error, .skip = skip, .times = 1});
@@ -52,6 +43,8 @@ int fail_each_call(enum call call, int error, int (*attempt)(void)) {
         const bool struck = inject_struck(inject_self, call) > 0;
         check(got == 0 || (struck && got == error), "success, or the error that call %d met: %s",
               "%s", skip + 1, struck ? strerror(error) : "none", strerror(got));
+        check(got != 0 || !struck || !vital, "a failure, since call %d failed", "success",
+              skip + 1);
         expect_no_leak(before);
         if (!struck)
             return failures;
@@ -101,6 +94,10 @@ int occurrences(const char *text, const char *part) {
     for (const char *at = strstr(text, part); at != NULL; at = strstr(at + 1, part))
         count++;
     return count;
+}
+
+int warnings_in(const char *log) {
+    return occurrences(log, "WARN") + occurrences(log, "ERROR");
 }
 
 bool is_open(int fd) {

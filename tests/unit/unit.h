@@ -4,6 +4,7 @@
 
 #include "support/client.h"
 #include "support/inject.h"
+#include "support/proc.h"
 #include "support/test.h"
 
 #include <errno.h>
@@ -81,7 +82,8 @@ void expect_no_leak_at(struct place place, struct resources before);
 
 /* Runs attempt() with its first such call failing, then its second, and so on until it has none
  * left. attempt cleans up after itself and returns 0, or the errno with which it failed. Nothing
- * may leak. Returns how many of the attempts failed. */
+ * may leak, and none may succeed without its thread, eventfd or epoll. Returns how many of the
+ * attempts failed. */
 int fail_each_call(enum call call, int error, int (*attempt)(void));
 
 /* Runs action() in a child process. Returns whether an assertion or a sanitizer ended it. */
@@ -95,6 +97,7 @@ void capture_begin(int fd);
 const char *capture_end(void);
 
 int occurrences(const char *text, const char *part);
+int warnings_in(const char *log);
 
 bool is_open(int fd);
 

@@ -4,6 +4,8 @@
 #if STEP >= 5
 #include "loop_fixture.h"
 
+#include <pthread.h>
+
 static void note_thread(void *word) {
     note("%s:%s", (const char *)word, gettid() == getpid() ? "loop" : "other");
 }
@@ -88,15 +90,15 @@ Test(wakeup, the_loop_sleeps_again,
     expect_range(waits(), 10, 25);
 }
 
-static void run_from_afar(void) {
+static void run_from_outside(void) {
     expect(!event_loop_in_thread(&loop) && event_loop_current() == NULL);
     expect(event_loop_run_in_loop(&loop, note_thread, (void *)"far"));
 }
 
-Test(wakeup, run_in_loop_queues_only_from_afar,
+Test(wakeup, run_in_loop_queues_only_from_another_thread,
      ONCE(5, .did = "called event_loop_run_in_loop from another thread, and from the loop's own")) {
     loop_open();
-    on_another_thread(run_from_afar);
+    on_another_thread(run_from_outside);
     expect(event_loop_in_thread(&loop));
     expect(event_loop_run_in_loop(&loop, note_thread, (void *)"near"));
     expect_notes("near:loop");
