@@ -121,8 +121,7 @@ static void run_round(const struct server *server, long connections) {
 }
 
 Test(soak, leaves_nothing_behind,
-     FROM(1, .did = "ran a seeded mix of echoing, half-closing, stalling and resetting clients",
-          .cause = "one way of ending a connection loses bytes, memory or a descriptor")) {
+     FROM(1, .did = "ran a seeded mix of echoing, half-closing, stalling and resetting clients")) {
     const long connections = setting("CONNECTIONS", 100000, ROUNDS);
     const long seed = setting("SEED", 1, 0);
     random_state[1] = (unsigned short)seed;

@@ -9,8 +9,7 @@
 #include <time.h>
 
 Test(log, drops_what_is_below_the_level,
-     ONCE(1, .did = "logged at each level, by default and after raising the level",
-          .cause = "the comparison with the level is off by one")) {
+     ONCE(1, .did = "logged at each level, by default and after raising the level")) {
     capture_begin(STDERR_FILENO);
     log_debug("hidden");
     log_info("shown");
@@ -23,9 +22,7 @@ Test(log, drops_what_is_below_the_level,
     expect(log_enabled(LOG_LEVEL_ERROR) && !log_enabled(LOG_LEVEL_WARN));
 }
 
-Test(log, writes_time_level_and_message,
-     ONCE(1, .did = "logged a warning with a number in it",
-          .cause = "the line is not laid out as log.h shows")) {
+Test(log, writes_time_level_and_message, ONCE(1, .did = "logged a warning with a number in it")) {
     capture_begin(STDERR_FILENO);
     log_warn("%d clients", 3);
     const char *text = capture_end();
@@ -34,9 +31,7 @@ Test(log, writes_time_level_and_message,
     check(fnmatch(shape, text, 0) == 0, "%s", "%s", shape, text);
 }
 
-Test(log, tells_the_time_of_day,
-     ONCE(1, .did = "set the date to half past noon, and logged",
-          .cause = "the time is not CLOCK_REALTIME's")) {
+Test(log, tells_the_time_of_day, ONCE(1, .did = "set the date to half past noon, and logged")) {
     setenv("TZ", "UTC", 1);
     tzset();
     const int64_t half_past_noon = 12 * 3600 + 30 * 60 + 1;
@@ -48,8 +43,7 @@ Test(log, tells_the_time_of_day,
 }
 
 Test(log, keeps_a_message_to_one_line,
-     ONCE(1, .did = "logged control characters, and then 2,000 bytes",
-          .cause = "the message is written as it came, so a client could forge a line")) {
+     ONCE(1, .did = "logged control characters, and then 2,000 bytes")) {
     char long_text[2001] = "";
     memset(long_text, '#', sizeof long_text - 1);
     capture_begin(STDERR_FILENO);
@@ -62,8 +56,7 @@ Test(log, keeps_a_message_to_one_line,
 }
 
 Test(log, leaves_errno_alone,
-     ONCE(1, .did = "logged while stderr was closed, so that the write failed",
-          .cause = "errno is not saved and restored")) {
+     ONCE(1, .did = "logged while stderr was closed, so that the write failed")) {
     capture_begin(STDERR_FILENO);
     close(STDERR_FILENO);
     errno = EMFILE;
@@ -138,8 +131,8 @@ static void note_message(void *arg, enum log_level level, const char *message) {
 }
 
 Test(log, goes_to_a_sink_if_there_is_one,
-     ONCE(7, .did = "set a sink that changes errno, logged, took the sink away, and logged again",
-          .cause = "the sink gets a raw or hidden message, or stderr gets it too")) {
+     ONCE(7,
+          .did = "set a sink that changes errno, logged, took the sink away, and logged again")) {
     capture_begin(STDERR_FILENO);
     log_set_sink(note_message, (char[]){"own"});
     log_write(LOG_LEVEL_DEBUG, "hidden");

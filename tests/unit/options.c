@@ -40,8 +40,7 @@ static void expect_refused(const char *line, const char *named) {
 }
 
 Test(options, host_and_port,
-     ONCE(1, .did = "read the defaults, then --host, --port and --verbose",
-          .cause = "a value is not stored, or a second parse does not start afresh (optind)")) {
+     ONCE(1, .did = "read the defaults, then --host, --port and --verbose")) {
     expect_text(options_default().host, "127.0.0.1");
     expect_equal(options_default().port, 7000);
     expect(parse("--host ::1 --port 65535"));
@@ -54,8 +53,7 @@ Test(options, host_and_port,
 }
 
 Test(options, names_each_mistake,
-     ONCE(1, .did = "parsed bad values, an unknown flag and a stray word",
-          .cause = "strtol's result is trusted without a look at its range and its end")) {
+     ONCE(1, .did = "parsed bad values, an unknown flag and a stray word")) {
     expect_refused("--port 65536", "--port");
     expect_refused("--port -1", "--port");
     expect_refused("--port 80x", "--port");
@@ -67,8 +65,7 @@ Test(options, names_each_mistake,
     expect_refused("stray", "stray");
 }
 
-Test(options, help_ends_with_status_0,
-     ONCE(1, .did = "parsed --help", .cause = "help goes to stderr, or counts as a mistake")) {
+Test(options, help_ends_with_status_0, ONCE(1, .did = "parsed --help")) {
     capture_begin(STDOUT_FILENO);
     const bool go_on = parse("--help");
     expect_contains(capture_end(), "--port");
@@ -78,8 +75,7 @@ Test(options, help_ends_with_status_0,
 
 #if STEP >= 3
 Test(options, idle_timeout_and_trigger,
-     ONCE(3, .did = "parsed --idle-timeout and --edge-triggered",
-          .cause = "the seconds are not turned into nanoseconds")) {
+     ONCE(3, .did = "parsed --idle-timeout and --edge-triggered")) {
     expect(options_default().idle_timeout == 0 && !options_default().edge_triggered);
     expect(parse("--idle-timeout 1.5 --edge-triggered"));
     expect_equal(options.idle_timeout, 1500000000);
@@ -89,9 +85,7 @@ Test(options, idle_timeout_and_trigger,
 #endif
 
 #if STEP >= 4
-Test(options, poller,
-     ONCE(4, .did = "parsed --poller, alone and with --edge-triggered",
-          .cause = "flags that conflict are checked before all have been read")) {
+Test(options, poller, ONCE(4, .did = "parsed --poller, alone and with --edge-triggered")) {
     expect(options_default().poller == &poller_epoll);
     expect(parse("--poller poll") && options.poller == &poller_poll);
     expect(parse("--poller epoll --edge-triggered") && options.poller == &poller_epoll);
@@ -103,8 +97,7 @@ Test(options, poller,
 
 #if STEP >= 6
 Test(options, threads_and_accept_mode,
-     ONCE(6, .did = "parsed --threads and each value of --accept",
-          .cause = "a value is not stored, or exclusive is allowed with poll")) {
+     ONCE(6, .did = "parsed --threads and each value of --accept")) {
     expect(options_default().threads == 2 && options_default().accept == ACCEPT_MAIN);
     expect(parse("--threads 0 --accept reuseport"));
     expect(options.threads == 0 && options.accept == ACCEPT_REUSEPORT);
@@ -116,8 +109,7 @@ Test(options, threads_and_accept_mode,
 }
 
 Test(options, help_shows_the_callers_accept_mode,
-     ONCE(6, .did = "set the accept mode to reuseport, and parsed --help",
-          .cause = "the help has a default written into its text")) {
+     ONCE(6, .did = "set the accept mode to reuseport, and parsed --help")) {
     char *argv[] = {(char[]){"server"}, (char[]){"--help"}, NULL};
     options = options_default();
     options.accept = ACCEPT_REUSEPORT;
@@ -129,8 +121,7 @@ Test(options, help_shows_the_callers_accept_mode,
 
 #if STEP >= 7
 Test(options, high_water_mark_and_limits,
-     ONCE(7, .did = "read the default limits, and parsed --high-water-mark",
-          .cause = "a default differs from options.h, or a mark of 0 is accepted")) {
+     ONCE(7, .did = "read the default limits, and parsed --high-water-mark")) {
     expect_equal(options_default().high_water_mark, 1 << 20);
     expect_equal(options_default().max_overrun, 64 << 20);
     expect_equal(options_default().max_input, 16 << 20);
@@ -140,8 +131,7 @@ Test(options, high_water_mark_and_limits,
 }
 
 Test(options, stop_limit,
-     ONCE(7, .did = "parsed --stop-limit, and asked for the limit of options that are all 0",
-          .cause = "a field of 0 is not taken for the default, or the flag accepts 0")) {
+     ONCE(7, .did = "parsed --stop-limit, and asked for the limit of options that are all 0")) {
     expect(parse("--stop-limit 0.5"));
     expect_equal(options_stop_limit(&options), 500000000);
     expect_equal(options_default().stop_limit, 2000000000);
@@ -160,8 +150,7 @@ static const char *set_quiet(void *quiet, const char *value) {
 }
 
 Test(options, take_a_programs_own_flags,
-     ONCE(7, .did = "added --depth N and --quiet, and parsed them, bad values and --help",
-          .cause = "a flag of the program's is missing from getopt's table or from the help")) {
+     ONCE(7, .did = "added --depth N and --quiet, and parsed them, bad values and --help")) {
     size_t depth = 0;
     bool quiet = false;
     own[0] = (struct flag){"depth", "N", "how deep", set_depth, &depth};
@@ -181,8 +170,7 @@ Test(options, take_a_programs_own_flags,
 }
 
 Test(options, refuse_own_flags_that_cannot_work,
-     ONCE(7, .did = "added as many flags as may be, one more, and one called --port",
-          .cause = "getopt's table overflows, or a flag is silently hidden by another")) {
+     ONCE(7, .did = "added as many flags as may be, one more, and one called --port")) {
     char names[COUNT_OF(own)][16];
     bool quiet = false;
     for (size_t i = 0; i < COUNT_OF(own); i++) {
