@@ -6,3 +6,9 @@ function html(text) {
     gsub(/"/, "\\&quot;", text)
     return text
 }
+
+# The page that shows a file. mdBook takes any .md in a name for the end of it.
+function source_page(path) {
+    gsub(/\./, "_", path)
+    return "source/" path
+}

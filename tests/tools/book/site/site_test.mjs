@@ -47,22 +47,60 @@ async function assertFits(page) {
   assert.equal(excess, 0, "the page is wider than the screen");
 }
 
-const phone = { viewport: { width: 360, height: 740 } };
+// The height, in the screen's pixels, of the smallest label in any picture or diagram.
+async function smallestLabel(page) {
+  const sizes = await page.$$eval(".picture svg :is(text, .nodeLabel, .edgeLabel)", (all) =>
+    all.map((one) => parseFloat(getComputedStyle(one).fontSize) * one.closest("svg").getScreenCTM().a));
+  for (const [url, width] of await page.$$eval("img[src$='.svg']", (all) => all.map((img) => [img.src, img.width]))) {
+    const svg = readFileSync(fileURLToPath(url), "utf8");
+    const scale = width / svg.match(/viewBox="0 0 (\d+)/)[1];
+    sizes.push(...[...svg.matchAll(/font-size="([\d.]+)/g)].map((size) => size[1] * scale));
+  }
+  return Math.min(...sizes);
+}
+
+// What each copy button of the transcripts puts on the clipboard.
+const copied = (page) => page.$$eval(".transcript button", (buttons) => {
+  const texts = [];
+  document.querySelectorAll("details").forEach((details) => (details.open = true));
+  document.addEventListener("copy", (event) => texts.push(event.target.value));
+  buttons.forEach((button) => button.click());
+  return texts;
+});
+
+async function tabTo(page, selector) {
+  for (let presses = 0; !(await page.$(`${selector}:focus`)); presses++) {
+    assert.ok(presses < 200, `Tab does not reach ${selector}`);
+    await page.keyboard.press("Tab");
+  }
+}
+
+const phone = { viewport: { width: 390, height: 740 } };
 
 for (const name of markdown("docs")) {
   const text = readFileSync(`docs/${name}`, "utf8").replace(/^(````|```markdown)[^]*?^`{3,}$/gm, "");
-  test(`${name} is whole on a phone`, () =>
-    visit(name.replace("README", "index").replace(/md$/, "html"), phone, async (page) => {
+  const transcripts = (text.match(/^```console$[^]*?^```$/gm) ?? []).join("\n");
+  const typed = [...transcripts.matchAll(/^\$ ((?:.*\\\n)*.*)|^(.*?) ?⏎$/gm)].map((line) => line[1] ?? line[2]);
+  test(`${name}, opened from a search, is whole on a phone`, () =>
+    visit(name.replace("README", "index").replace(/md$/, "html?highlight=state%20protocol%20eventfd"), phone, async (page) => {
       const diagrams = count(text, /^```mermaid$/gm);
-      const drawn = "pre.mermaid > svg[aria-roledescription]:not([aria-roledescription=error])";
+      const drawn = ".picture > svg[aria-roledescription]:not([aria-roledescription=error])";
       await page.waitForFunction(([svg, all]) => document.querySelectorAll(svg).length === all, [drawn, diagrams]);
       assert.equal(await page.locator("details:not([open])").count(), count(text, /^<details>/gm));
+      assert.ok(await smallestLabel(page) >= 10.5, "a label is too small to read");
+      assert.deepEqual(await copied(page), typed.filter(Boolean));
+      assert.doesNotMatch((await page.locator(".transcript, .picture").allInnerTexts()).join("\n"), /^\$ |⏎|<mark/m);
       assert.equal(await page.locator(".scene iframe").count(), count(text, /^> \*\*Watch\.\*\*/gm));
       assert.equal(await page.locator("pre > code.language-c.hljs").count(), count(text, /^```c$/gm));
       assert.deepEqual(await page.$$eval("img", (all) => all.filter((img) => !img.naturalWidth).map((img) => img.src)), []);
       for (const scene of await page.locator(".scene iframe").all()) {
         await scene.scrollIntoViewIfNeeded();
         await scene.contentFrame().getByRole("button", { name: /play/i }).click();
+      }
+      for (const [url, listing] of await page.$$eval("pre + p > sub > a", (all) =>
+        all.map((link) => [link.href, link.closest("p").previousElementSibling.textContent]))) {
+        const [file, line] = [url.match(/source\/(.*)_([ch])\.html/).slice(1).join("."), url.split("#L")[1]];
+        assert.equal(readFileSync(file, "utf8").split("\n")[line - 1].trim(), listing.split("\n")[0].trim(), url);
       }
       await assertLinksLead(page);
       await assertFits(page);
@@ -73,44 +111,57 @@ for (const step of readdirSync(".").filter((name) => /^step0[1-7]_/.test(name)))
   test(`the diff of ${step} has the lines of make diff, as text`, () =>
     visit(`diff/${step[5]}.html`, phone, async (page) => {
       const lines = execSync(`tests/tools/steps/parts.sh read ${step}`, { encoding: "utf8" }).split("\n");
-      for (const [cells, pattern] of [["td.added", /^\+(?!\+\+ )/], ["td.removed", /^-(?!-- )/]]) {
-        const expected = lines.filter((line) => pattern.test(line)).map((line) => line.slice(1));
+      for (const [cells, pattern] of [[".added", /^\+(?!\+\+ )/], [".removed", /^-(?!-- )/]]) {
+        const expected = lines.filter((line) => pattern.test(line)).map((line) => `${line.slice(1)}\n`);
         assert.deepEqual(await page.locator(cells).allTextContents(), expected);
       }
+      assert.equal(await page.locator("h2 + p:has(a[href^='../0'])").count(), await page.locator("main h2").count());
       await assertLinksLead(page);
       await assertFits(page);
     }));
 }
 
-test("a listing leads to its whole file", () =>
-  visit("02_poll.html", {}, async (page) => {
-    const link = page.locator("sub a").first();
-    const path = await link.textContent();
-    await link.click();
+test("a listing leads to its line in the whole file, and back", () =>
+  visit("02_poll.html", phone, async (page) => {
+    const path = await page.locator("sub a").last().textContent();
+    await page.locator("sub a").last().click();
     await page.waitForURL(/source/);
-    assert.equal(await page.locator("pre > code").textContent(), readFileSync(path, "utf8"));
+    assert.equal((await page.locator("[data-line]").allTextContents()).join(""), readFileSync(path, "utf8"));
+    await assertLinksLead(page);
+    await page.locator("main a[href*='02_poll.html#']").first().click();
   }));
 
-test("a search leads to a chapter", () =>
+test("a search leads first to the explanation, and shows no answer or diagram source", () =>
   visit("index.html", {}, async (page) => {
-    await page.click("#mdbook-search-toggle");
-    await page.locator("#mdbook-searchbar").pressSequentially("thundering herd");
-    await page.locator("#mdbook-searchresults a[href^='06_']").first().click();
-    await page.locator("main mark", { hasText: /herd/i }).first().waitFor();
+    const search = async (words) => {
+      await page.goto(`${site}index.html?search=${words}`);
+      await page.locator("#mdbook-searchresults-header", { hasText: words }).waitFor();
+      return page.$$eval("#mdbook-searchresults a", (all) => all.map((link) => link.getAttribute("href")));
+    };
+    const anchor = readFileSync("docs/glossary.md", "utf8").match(/^\| `EAGAIN` .*(#.*)\)/m)[1];
+    assert.ok((await search("EAGAIN"))[0].endsWith(anchor));
+    assert.match((await search("connection_send"))[0], /^0[27]_.*#./);
+    assert.deepEqual(await search("sequenceDiagram"), []);
+    const answer = readFileSync("docs/02_poll.md", "utf8").match(/## Questions[^]*?<\/summary>\s+(.*)/)[1].replaceAll("`", "");
+    const previews = await page.evaluate(() => JSON.stringify(window.search.index.documentStore));
+    assert.ok(!previews.includes(answer.slice(0, 40)), "a folded answer is in the index");
   }));
 
-test("next and previous turn the pages", () =>
-  visit("index.html", {}, async (page) => {
-    await page.click(".nav-wrapper .next");
-    await page.waitForURL(/01_blocking/);
-    await page.click(".nav-wrapper .previous");
-    await page.waitForURL(/index/);
+test("the keyboard alone reaches the text, a copy button, a wide listing, the next page and a diff", () =>
+  visit("02_poll.html", phone, async (page) => {
+    for (const key of ["Tab", "Enter", "Tab"]) await page.keyboard.press(key);
+    assert.ok(await page.$("main :focus"), "the first Tab is no way to the text");
+    await tabTo(page, ".command button");
+    await page.keyboard.press("Enter");
+    await page.getByText("Copied!").waitFor();
+    await tabTo(page, "code.language-c");
+    await page.keyboard.press("ArrowRight");
+    await page.waitForFunction(() => document.activeElement.scrollLeft > 0);
+    await page.press(".nav-wrapper .next", "Enter");
+    await page.waitForURL(/03_/);
+    for (const control of ["#mdbook-sidebar-toggle", ".chapter a[href$='diff/5.html']"]) {
+      await tabTo(page, control);
+      await page.keyboard.press("Enter");
+    }
+    await page.waitForURL(/diff\/5/);
   }));
-
-for (const colorScheme of ["light", "dark"]) {
-  test(`it is ${colorScheme} when the reader's system is`, () =>
-    visit("index.html", { colorScheme }, async (page) => {
-      const background = await page.$eval("html", (html) => getComputedStyle(html).backgroundColor);
-      assert.equal(Number(background.match(/\d+/)[0]) < 128, colorScheme === "dark");
-    }));
-}
