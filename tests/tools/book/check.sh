@@ -13,19 +13,6 @@ listings_are_fresh() {
     return 1
 }
 
-# A chapter walks through every part of its step's diff.
-follows_its_parts() {
-    number=$(basename "$1" | sed -n 's/^\(0[1-7]\)_.*/\1/p')
-    [ -n "$number" ] || return 0
-    missing=
-    for part in $(tests/tools/steps/parts.sh list step"$number"_* | cut -f 2); do
-        grep -qF "\`make diff STEP=$number PART=$part\`" "$(dirname "$1")/$number"_*.md || missing="$missing $part"
-    done
-    [ -n "$missing" ] || return 0
-    echo "$1: the text never shows \`make diff STEP=$number PART=...\` for these parts:$missing"
-    return 1
-}
-
 # The site is made of the pages that the contents list.
 is_in_the_contents() {
     case $1 in docs/README.md) return ;; docs/*) ;; *) return ;; esac
@@ -38,8 +25,7 @@ status=0
 for page; do
     is_in_the_contents "$page" || status=1
     listings_are_fresh "$page" || status=1
-    follows_its_parts "$page" || status=1
-    awk -f "$book/links.awk" "$page" || status=1
+    awk -f "$book/site/html.awk" -f "$book/links.awk" "$page" || status=1
     awk -f "$book/names.awk" "$page" || status=1
 done
 

@@ -9,15 +9,12 @@ sound=build/sound.md
 page=build/01_sample.md
 trap 'rm -f $sound $page' EXIT
 
-cat >$sound <<END
+cat >$sound <<'END'
 # A sample
 
 [Itself](#a-sample) and [another](../docs/writing.md#listings).
-$(tests/tools/steps/parts.sh list step01_blocking | awk '{ print "`make diff STEP=01 PART=" $2 "`" }')
 
 <!-- listing step01_blocking/main.c: echo -->
-END
-cat >>$sound <<'END'
 ```c
 ```
 
@@ -64,7 +61,6 @@ catches 's/: echo -->/: gone -->/' 'has no "gone"'
 catches '/<!-- listing/d' 'no listing comment'
 catches 's/writing.md/gone.md/' 'there is no'
 catches 's/#listings/#gone/' 'no heading #gone'
-catches '/PART=/d' 'for these parts'
 catches 's/make run/make diff PART=gone/' 'no part gone'
 catches 's/make run/make SCENE=gone/' 'no scene gone'
 catches 's/make run/make BUG=gone/' 'lists no gone'

@@ -1,5 +1,5 @@
 # Reports each link or picture of a page whose file or heading does not exist.
-# Links to other sites are not followed.
+# Links to other sites are not followed. Run it after site/html.awk.
 
 # Notes the anchors that GitHub gives to a page's headings.
 function read_anchors(path,    line, fenced, anchor, repeats) {
@@ -9,10 +9,7 @@ function read_anchors(path,    line, fenced, anchor, repeats) {
             fenced = !fenced
         if (fenced || !sub(/^#+ /, "", line))
             continue
-        gsub(/\]\([^)]*\)/, "", line)
-        anchor = tolower(line)
-        gsub(/[^a-z0-9 _-]/, "", anchor)
-        gsub(/ /, "-", anchor)
+        anchor = slug(line)
         anchors[path, anchor (repeats[anchor] ? "-" repeats[anchor] : "")] = 1
         repeats[anchor]++
     }

@@ -20,10 +20,9 @@ fi
 # links_back TARGET PAGE: links, for that page, to the sections that lead to a file or a part.
 links_back() {
     awk -v target="$1" '$1 == target && !seen[$0]++' $work/links |
-        sed "s|^[^ ]*|↩|; s|](/|]($(echo "$2" | sed 's|[^/]*$||; s|[^/]*/|../|g')|"
+        sed "s|^[^ ]*|·|; 1s|^·|In the book:|; s|](/|]($(echo "$2" | sed 's|[^/]*$||; s|[^/]*/|../|g')|"
 }
 
-# lines ARGUMENTS...
 lines() {
     printf '\n<div class="lines">\n'
     awk -f "$site/html.awk" -f "$site/lines.awk" "$@"
@@ -38,7 +37,7 @@ diff_page() {
     while IFS='	' read -r number name _ _ title _; do
         printf '\n## %s. %s {#%s}\n\n' "$number" "$title" "$name"
         links_back "$2#$name" "$2"
-        awk -v number="$number" '$1 == number + 1 { print "↓ [Next part](#" $2 ")" }' $work/parts
+        awk -v number="$number" '$1 == number + 1 { print "· [Next part](#" $2 ")" }' $work/parts
         "$parts" show "$1" "$name" >$work/part
         lines -v diff=1 $work/part
     done <$work/parts
@@ -66,7 +65,7 @@ mkdir -p $src/diff $src/scenes $work/terms
 cp -R docs/images $src
 for page in docs/*.md; do
     name=$(basename "$page" | sed 's/^README/index/')
-    awk -v work=$work -v name="$name" -f "$site/html.awk" -f "$site/page.awk" "$page" >"$src/$name"
+    echo | awk -v work=$work -v name="$name" -f "$site/html.awk" -f "$site/page.awk" "$page" - >"$src/$name"
 done
 
 {

@@ -12,3 +12,11 @@ function source_page(path) {
     gsub(/\./, "_", path)
     return "source/" path
 }
+
+# A heading's anchor, as mdBook and a forge make it.
+function slug(text) {
+    text = tolower(text)
+    gsub(/\]\([^)]*\)|[^a-z0-9 _-]/, "", text)
+    gsub(/ /, "-", text)
+    return text
+}

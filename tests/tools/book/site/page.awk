@@ -3,14 +3,6 @@
 #     scenes       each scene that it plays
 #     terms/PAGE   a short section for each term or function that PAGE explains, for the search
 
-# A heading's anchor, as mdBook and a forge make it.
-function slug(text) {
-    text = tolower(text)
-    gsub(/\]\([^)]*\)|[^a-z0-9 _-]/, "", text)
-    gsub(/ /, "-", text)
-    return text
-}
-
 function link_back(from) {
     print from, "[" heading "](/" name "#" section ")" >>(work "/links")
 }
@@ -29,15 +21,14 @@ function link_target(target,    path) {
 }
 
 # The line of the file at which the last listing begins.
-function listed_line(path,    line, text, first) {
+function listed_line(path,    line, text) {
     while ((getline line <path) > 0)
         text = text "\n" line
     close(path)
-    first = listing
-    sub(/\n\n.*/, "", first)
-    gsub(/\n */, "\n", first)
+    sub(/\n\n.*/, "", listing)
+    gsub(/\n */, "\n", listing)
     gsub(/\n */, "\n", text)
-    text = substr(text, 1, index(text, first))
+    text = substr(text, 1, index(text, listing))
     return gsub(/\n/, "", text)
 }
 
@@ -69,15 +60,15 @@ function with_diff_links(line,    done, command, page) {
 function play(settings,    page) {
     watched = ""
     if (settings ~ /SCENE=live|DIR=/) {
-        printf "%s:%d: the site cannot play SCENE=live or a DIR\n", FILENAME, FNR >"/dev/stderr"
+        printf "%s:%d: the site cannot play SCENE=live or a DIR\n", name, FNR >"/dev/stderr"
         exit 1
     }
     page = settings
     gsub(/[^a-z0-9]+/, "-", page)
     page = "scenes/trace" page ".html"
     print page, settings >>(work "/scenes")
-    printf "\n<div class=\"scene\"><iframe src=\"%s\" title=\"make trace %s\" loading=\"lazy\"></iframe>", page, html(settings)
-    printf "<a href=\"%s\">Open this scene by itself</a></div>\n\n", page
+    printf "\n<div class=\"scene\" tabindex=\"-1\"><iframe inert src=\"%s\" title=\"make trace %s\" loading=\"lazy\"></iframe>", page, html(settings)
+    printf "<button><span>Use this scene</span></button><a href=\"%s\">Open this scene by itself</a></div>\n\n", page
 }
 
 # mdBook gives each <pre><code> a copy button, so only what the reader types is one.
@@ -95,7 +86,7 @@ function transcript(    line, more, kind) {
     print "</pre></div>\n"
 }
 
-# A scene stands below the quotation that introduces it.
+# A scene stands below the quotation that introduces it. So the input must end in a blank line.
 watched != "" && !/^>/ { play(watched) }
 
 fence == "" && $0 == "```console" { transcript(); next }
@@ -127,7 +118,7 @@ fence != "" { listing = listing "\n" $0; print; next }
     listing = ""
     for (i = 4; i < NF && $i != "from"; i++)
         if ($i !~ /^(struct|enum)$/)
-            index_term(slug($i), name, section, heading ": explained and listed, from " substr($3, 1, length($3) - 1))
+            index_term(slug($i), name, section, "From " substr($3, 1, length($3) - 1) ", explained under \"" heading "\"")
 }
 
 # A term's row gets an anchor, and a search for the term leads to the section that teaches it.
@@ -139,8 +130,3 @@ name == "glossary.md" && split($0, cell, / *\| */) == 5 && split(cell[4], link, 
 /^> \*\*Watch\.\*\*/ && match($0, /`make trace [^`]*`/) { watched = substr($0, RSTART + 12, RLENGTH - 13) }
 
 { print with_diff_links(with_site_links($0)) }
-
-END {
-    if (watched != "")
-        play(watched)
-}

@@ -1,11 +1,11 @@
-// What the book adds to mdBook's pages: diagrams, and use by the keyboard alone.
+// What the book adds to mdBook's pages: diagrams, scenes, and use by the keyboard alone.
 
 // Mermaid is large, so only a page that has a diagram loads it. Such pages stand beside it.
 if (document.querySelector("[data-diagram]")) {
   const script = Object.assign(document.createElement("script"), { src: "mermaid.min.js" });
   script.onload = async () => {
     const mermaid = Reflect.get(window, "mermaid");
-    mermaid.initialize({ startOnLoad: false, sequence: { mirrorActors: false, actorMargin: 24, height: 44 } });
+    mermaid.initialize({ startOnLoad: false, sequence: { mirrorActors: false, actorMargin: 24, height: 44, width: 110, diagramMarginX: 10 } });
     for (const [number, place] of document.querySelectorAll("[data-diagram]").entries()) {
       place.innerHTML = (await mermaid.render(`diagram-${number}`, place.getAttribute("data-diagram"))).svg;
       const svg = /** @type {SVGSVGElement} */ (place.firstElementChild);
@@ -15,6 +15,24 @@ if (document.querySelector("[data-diagram]")) {
     document.querySelector(":target")?.scrollIntoView();
   };
   document.head.append(script);
+}
+
+for (const picture of document.querySelectorAll(".picture, main p:has(> img)"))
+  picture.addEventListener("click", () => picture.classList.toggle("whole"));
+
+// A scene takes the wheel and the keys only from a press of its button until the reader leaves it.
+for (const player of document.querySelector("main")?.querySelectorAll("iframe") ?? []) {
+  const leave = () => {
+    if (document.activeElement === player) player.parentElement?.focus({ preventScroll: true });
+    player.inert = true;
+  };
+  player.nextElementSibling?.addEventListener("click", () => {
+    player.inert = false;
+    player.focus();
+  });
+  addEventListener("focus", leave);
+  addEventListener("message", (event) => event.data === "escape" && leave());
+  new IntersectionObserver(([seen]) => seen.isIntersecting || leave()).observe(player);
 }
 
 document.body.insertAdjacentHTML("afterbegin", '<a class="skip" href="#mdbook-content">Skip to the text</a>');

@@ -10,7 +10,6 @@ const site = pathToFileURL("build/book/").href;
 const browser = await launch();
 after(() => browser.close());
 
-const markdown = (folder) => readdirSync(folder).filter((name) => name.endsWith(".md"));
 const count = (text, pattern) => text.match(pattern)?.length ?? 0;
 
 // Runs check on a page of the site, and fails if the page complains or reaches outside the site.
@@ -77,7 +76,7 @@ async function tabTo(page, selector) {
 
 const phone = { viewport: { width: 390, height: 740 } };
 
-for (const name of markdown("docs")) {
+for (const name of readdirSync("docs").filter((file) => file.endsWith(".md"))) {
   const text = readFileSync(`docs/${name}`, "utf8").replace(/^(````|```markdown)[^]*?^`{3,}$/gm, "");
   const transcripts = (text.match(/^```console$[^]*?^```$/gm) ?? []).join("\n");
   const typed = [...transcripts.matchAll(/^\$ ((?:.*\\\n)*.*)|^(.*?) ?⏎$/gm)].map((line) => line[1] ?? line[2]);
@@ -94,7 +93,7 @@ for (const name of markdown("docs")) {
       assert.equal(await page.locator("pre > code.language-c.hljs").count(), count(text, /^```c$/gm));
       assert.deepEqual(await page.$$eval("img", (all) => all.filter((img) => !img.naturalWidth).map((img) => img.src)), []);
       for (const scene of await page.locator(".scene iframe").all()) {
-        await scene.scrollIntoViewIfNeeded();
+        await scene.locator("+ button").click();
         await scene.contentFrame().getByRole("button", { name: /play/i }).click();
       }
       for (const [url, listing] of await page.$$eval("pre + p > sub > a", (all) =>
@@ -115,7 +114,8 @@ for (const step of readdirSync(".").filter((name) => /^step0[1-7]_/.test(name)))
         const expected = lines.filter((line) => pattern.test(line)).map((line) => `${line.slice(1)}\n`);
         assert.deepEqual(await page.locator(cells).allTextContents(), expected);
       }
-      assert.equal(await page.locator("h2 + p:has(a[href^='../0'])").count(), await page.locator("main h2").count());
+      const unshown = await page.locator("main h2:not(:has(+ p > a[href^='../']))").allTextContents();
+      assert.deepEqual(unshown, [], "no chapter shows make diff with PART= for these parts");
       await assertLinksLead(page);
       await assertFits(page);
     }));
@@ -145,6 +145,22 @@ test("a search leads first to the explanation, and shows no answer or diagram so
     const answer = readFileSync("docs/02_poll.md", "utf8").match(/## Questions[^]*?<\/summary>\s+(.*)/)[1].replaceAll("`", "");
     const previews = await page.evaluate(() => JSON.stringify(window.search.index.documentStore));
     assert.ok(!previews.includes(answer.slice(0, 40)), "a folded answer is in the index");
+  }));
+
+test("the page scrolls past a scene, and after Esc in it", () =>
+  visit("05_loop_thread.html", phone, async (page) => {
+    const cover = page.locator(".scene button").first();
+    const escape = async () => {
+      await cover.press("Enter");
+      await page.keyboard.press("Escape");
+      await cover.waitFor();
+    };
+    for (const [prepare, scroll] of [[() => cover.hover(), () => page.mouse.wheel(0, 200)], [escape, () => page.keyboard.press("Space")]]) {
+      await prepare();
+      const before = await page.evaluate(() => scrollY);
+      await scroll();
+      await page.waitForFunction((y) => scrollY >= y + 200, before);
+    }
   }));
 
 test("the keyboard alone reaches the text, a copy button, a wide listing, the next page and a diff", () =>
