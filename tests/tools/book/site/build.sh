@@ -34,13 +34,13 @@ diff_page() {
     printf '# The diff of %s\n\n' "$1"
     "$parts" list "$1" >$work/parts
     awk -F '\t' '{ print $1 ". [" $5 "](#" $2 ")" ($4 == "side" ? " (a side road)" : "") }' $work/parts
-    while IFS='	' read -r number name _ _ title _; do
+    cut -f 1,2,5 $work/parts | while IFS='	' read -r number name title; do
         printf '\n## %s. %s {#%s}\n\n' "$number" "$title" "$name"
         links_back "$2#$name" "$2"
         awk -v number="$number" '$1 == number + 1 { print "· [Next part](#" $2 ")" }' $work/parts
         "$parts" show "$1" "$name" >$work/part
         lines -v diff=1 $work/part
-    done <$work/parts
+    done
 }
 
 # source_pages PREFIX: writes a page for each file or folder on stdin, and prints their entries.
