@@ -5,10 +5,14 @@
 set -eu
 set -- step07_tcpserver
 . tests/support/settings.sh
+if [ -n "${LIBRARY:-}" ]; then
+    LIBRARY=$(absolute "$LIBRARY")
+    [ -f "$LIBRARY/tcp_server.h" ] || die "LIBRARY=$LIBRARY is no lab 7: it has no tcp_server.h"
+fi
 
 whole=build/test/program-$(printf %s "$DIR" | cksum | cut -d ' ' -f 1)
 rm -rf "$whole"
-tests/tools/package/library.sh "$whole/include/oneloop"
+tests/tools/package/library.sh "$whole/include/oneloop" "${LIBRARY:-}"
 for file in "$whole"/include/oneloop/*.c; do
     echo "#include <oneloop/${file##*/}>" >"$whole/oneloop-${file##*/}"
 done

@@ -1,106 +1,143 @@
-# Usage: awk -v names='f g' -v answers=FILE -f blank.awk [MODULE.h] MODULE.c
-# Prints MODULE.c with the bodies of the named functions left to write. It relies on the course's
-# layout: a definition begins in the first column, and ends with a "}" there.
-# Each line of a contract, and of a body, is added to FILE: "contract" or "body", the module's file,
-# the function and the line, between tabs.
+# Usage: awk -v names='FILE:NAME ...' -v hints=FILE -f lab/items.awk -f blank.awk SOURCE...
+# Writes a guided lab's sources into the directory $OUT: the named functions are left to write.
+# With -v blank=1 in place of names it writes a blank lab's, from the public parts of the headers.
+# Each line of a contract, and of a body that is left out, is added to the file $ANSWERS: "contract"
+# or "body", the file, the function and the line, between tabs.
 BEGIN {
+    TODO = "    /* TODO: put your code in place of the call below. */\n"
+    UNWRITTEN = "#include \"unwritten.h\"\n"
+    for (i = 1; i < ARGC; i++) {
+        read_items(ARGV[i])
+        path[reading] = ARGV[i]
+    }
+    for (id = 1; id <= items; id++) {
+        if (kind[id] == "declaration" && file[id] ~ /\.h$/)
+            contract[name[id]] = contract_of(id)
+        if (kind[id] != "comment" && is_static(id))
+            statics[file[id], name[id]] = 1
+    }
+    if (blank)
+        write_blank()
+    else
+        write_guided()
+}
+
+function put(target, source) {
+    target = ENVIRON["OUT"] "/" target
+    printf "%s", source >target
+    close(target)
+}
+
+function record(what, id, source,    lines, count, i) {
+    count = split(source, lines, "\n")
+    for (i = 1; i < count; i++)
+        print what "\t" file[id] "\t" name[id] "\t" lines[i] >>ENVIRON["ANSWERS"]
+}
+
+function body(id) {
+    return substr(text[id], index(bare[id], "{") + 2)
+}
+
+# The file's static functions and variables that a body uses. A stub names them, or the compiler
+# would warn that they are unused.
+function helpers(id,    code, words, count, i, seen, list) {
+    code = substr(bare[id], index(bare[id], "{"))
+    gsub(/(\.|->)[a-z_]+/, " ", code)
+    count = split(code, words, /[^A-Za-z0-9_]+/)
+    for (i = 1; i <= count; i++)
+        if ((file[id], words[i]) in statics && !seen[words[i]]++)
+            list = list ", " words[i]
+    return list
+}
+
+# The hints file gives the contract of a function that has none in the source: see hint.sh.
+function read_contracts(    line, current) {
+    while ((getline line <hints) > 0)
+        if (line ~ /^[a-z]/)
+            current = line
+        else if (sub(/^= /, "", line))
+            task[current] = task[current] (task[current] == "" ? "/* " : "\n * ") line
+}
+
+function guided_stub(id,    above) {
+    above = (is_static(id) ? "" : contract[name[id]]) (name[id] in task ? task[name[id]] " */\n" : comment[id])
+    record("contract", id, above signature(id) " {\n")
+    record("body", id, body(id))
+    return gap[id] above signature(id) " {\n" TODO unwritten_call(id, helpers(id)) "}\n"
+}
+
+function write_guided(    list, i, wanted, each, source, id, stubs) {
+    read_contracts()
     for (i = split(names, list, " "); i > 0; i--)
         wanted[list[i]] = 1
-}
-
-function fail(message) {
-    print FILENAME ": " message > "/dev/stderr"
-    failed = 1
-    exit 1
-}
-
-# The last word before the first of the characters in `stops`.
-function name_before(stops, text) {
-    sub(" *[" stops "].*", "", text)
-    sub(/.*[^A-Za-z0-9_]/, "", text)
-    return text
-}
-
-function parameters(signature,    parts, count, i, result) {
-    sub(/[^(]*\(/, "", signature)
-    count = signature ~ /^void\)/ ? 0 : split(signature, parts, ",")
-    for (i = 1; i <= count; i++)
-        result = result ", " name_before(")", parts[i])
-    return result
-}
-
-# The file's static functions and variables that a body uses.
-function helpers(body,    words, count, i, seen, result) {
-    gsub(/"[^"]*"|\/\*([^*]|\*[^\/])*\*\/|(\.|->)[a-z_]+/, " ", body)
-    count = split(body, words, /[^A-Za-z0-9_]+/)
-    for (i = 1; i <= count; i++)
-        if (words[i] in statics && !seen[words[i]]++)
-            result = result ", " words[i]
-    return result
-}
-
-function record(kind, name, text,    file, parts, count, i) {
-    file = FILENAME
-    sub(/.*\//, "", file)
-    count = split(text, parts, "\n")
-    for (i = 1; i <= count; i++)
-        print kind "\t" file "\t" name "\t" parts[i] >>answers
-}
-
-# Reads the definition that begins on this line, and returns it with a stub for its body. The stub
-# names all that the body used, which is a hint, and leaves the compiler nothing unused to warn of.
-function stub(name,    signature, body, used, parts, arguments) {
-    for (signature = $0; signature !~ /[{;]$/ && getline > 0;)
-        signature = signature "\n" $0
-    if (signature ~ /;$/)
-        return signature
-    arguments = parameters(signature)
-    if (comment contract[name] == "")
-        fail(name " has no comment, here or in its header, to say what it must do")
-    # The header's comment goes above the definition's own, which has been copied already.
-    line_count -= comment == "" ? 0 : split(comment, parts, "\n") - 1
-    signature = contract[name] comment signature
-    record("contract", name, signature)
-    while (getline > 0 && $0 != "}") {
-        body = body " " $0
-        record("body", name, $0)
+    for (each in path) {
+        source = ""
+        stubs = index(" " names, " " each ":")
+        for (i = 1; i <= size[path[each]]; i++) {
+            id = item[path[each], i]
+            if (stubs && kind[id] !~ /include|comment|directive/) {
+                source = source "\n" UNWRITTEN
+                stubs = 0
+            }
+            source = source (kind[id] == "function" && (each ":" name[id]) in wanted ? guided_stub(id) : whole_item(id))
+        }
+        put(each, source)
     }
-    delete wanted[name]
-    used = helpers(body)
-    return signature "\n" \
-        "    /* TODO: put your code in place of the call below. */\n" \
-        (used == "" ? "" : "    /* Of use here: " substr(used, 3) ". */\n") \
-        "    unwritten(__func__" arguments used ");\n}"
 }
 
-{
-    line = $0
-    if (/^\/\*/) {
-        comment = $0 "\n"
-    } else if (/^ \*/) {
-        comment = comment $0 "\n"
-    } else {
-        name = /^[a-z]/ ? name_before("(=;[", $0) : ""
-        if (/^static /)
-            statics[name] = 1
-        if (FILENAME ~ /\.h$/)
-            contract[name] = comment
-        else if (name in wanted)
-            line = stub(name)
-        comment = ""
-    }
-    if (FILENAME ~ /\.c$/)
-        lines[++line_count] = line
+function is_public(header) {
+    return header in path && !private[item[path[header], 1]]
 }
 
-END {
-    if (failed)
-        exit 1
-    for (name in wanted)
-        fail("there is no function " name)
-    for (i = 1; i <= line_count; i++) {
-        print lines[i]
-        if (i > 1 && lines[i] == "" && lines[i - 1] ~ /^#include/ && lines[i + 1] !~ /^#include/)
-            print "#include \"unwritten.h\"\n"
+# A struct without its private fields. C has no empty struct.
+function public_type(id,    at, kept) {
+    if (!(at = match(text[id], /\n    \/\* Private/)))
+        return text[id]
+    kept = substr(text[id], 1, at) "    /* Private. Your own fields go here. */\n"
+    return kept (substr(bare[id], 1, at) ~ /;/ ? "" : "    char placeholder;\n") "};\n"
+}
+
+function blank_stub(id) {
+    return signature(id) " {\n" TODO unwritten_call(id) "}\n"
+}
+
+# Definitions for "extern TYPE a, b;".
+function blank_values(id,    type, list, count, i, source) {
+    type = substr(signature(id), length("extern ") + 1)
+    count = split(substr(type, match(type, name[id] "(,|$)")), list, /, */)
+    for (i = 1; i <= count; i++)
+        source = source "\n" comment[id] substr(type, 1, RSTART - 1) list[i] \
+            " = {\n    /* TO REVISE: fill this in, and delete this comment. */\n    0};\n"
+    return source
+}
+
+function write_module(header,    i, id, public, stubs, inline) {
+    for (i = 1; i <= size[path[header]]; i++) {
+        id = item[path[header], i]
+        if ((private[id] && name[id] != "endif") || (name[id] in path && !is_public(name[id])))
+            continue
+        if (kind[id] == "function" && !inline++)
+            public = public "\n" UNWRITTEN
+        public = public gap[id] comment[id] \
+            (kind[id] == "function" ? blank_stub(id) : kind[id] == "type" ? public_type(id) : text[id])
+        if (kind[id] == "declaration" && bare[id] ~ /^extern/)
+            stubs = stubs blank_values(id)
+        else if (kind[id] == "declaration" && bare[id] ~ /\(/ && bare[id] !~ /^(typedef|_Static_assert)/)
+            stubs = stubs "\n" contract_of(id) blank_stub(id)
     }
+    put(header, public)
+    if (stubs != "")
+        put(substr(header, 1, length(header) - 1) "c", "#include \"" header "\"\n\n" UNWRITTEN stubs)
+}
+
+function write_blank(    each, id, overview) {
+    for (each in path)
+        if (each ~ /\.h$/ && is_public(each))
+            write_module(each)
+    for (id = 1; id <= items; id++)
+        if (kind[id] == "function")
+            record("body", id, body(id))
+    overview = text[keyed[path["main.c"], "comment first"]]
+    put("main.c", UNWRITTEN "\n" overview "/* docs/specification.md says what it must do, as seen from outside. */\n" \
+        blank_stub(keyed[path["main.c"], "function main"]))
 }

@@ -29,14 +29,14 @@ none "no test or tool has a piece of an answer" find "$lab/tests" -type f -exec 
     (run = $0 in answer ? run + 1 : 0) == 3 { print FILENAME ":" FNR }' "$scratch/answers" {} +
 
 links=$PWD/tests/tools/book/links.awk
-(cd "$lab" && none "no link is dead" awk -f "$links" README.md docs/*.md docs/*.html)
-expect "the chapter has its pictures" grep -q '<img src="images/architecture' "$lab/docs/${step#step}.html"
-none "the browser is shown no Markdown" grep -H '^```\|^#\+ .*</p>\|^<p>|\|^[^ ].*[a-z]\](' "$lab"/docs/*.html
+(cd "$lab" && none "no link is dead" awk -f "$links" README.md docs/*.md)
 
 none "a checkpoint has four functions at most" grep -E '(:[^:]*){5}' "$checkpoints"
-cut -f 3 "$checkpoints" | tr ' ' '\n' | while IFS=: read -r _ name; do
+cut -f 3 "$checkpoints" | tr ' ' '\n' | while IFS=: read -r file name; do
     make -s -C "$lab" hint FUNCTION="$name" >"$scratch/hint"
-    expect "$name has two or three hints" grep -q 'hint 1 of [23]:' "$scratch/hint"
+    awk -v show="$file:$name" -f tests/kit/lab/items.awk -f tests/kit/lab/functions.awk "$lab"/*.[ch] >"$scratch/task"
+    expect "$name has a contract, in the source or in the hints" grep -qF '/*' "$scratch/task"
+    expect "$name has two or three hints" grep -q "^$name, hint 1 of [23]:" "$scratch/hint"
 done
 
 for compiler in gcc clang; do

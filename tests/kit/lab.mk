@@ -2,6 +2,6 @@
 
 .PHONY: lab
 
-## lab STEP=05 DIR=~/lab5 [SOLVED=2]: write a copy of a step in which its new layer is left for you to write
+## lab STEP=05 DIR=~/lab5 [FROM=~/lab4] [BLANK=1]: write a copy of a step in which its new layer is left for you to write
 lab:
 	@tests/kit/lab.sh $(STEP_DIR)

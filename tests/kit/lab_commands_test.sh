@@ -2,19 +2,8 @@
 # make lab with bad arguments and with other people's labs.txt, and a lab's own commands.
 set -eu
 . tests/kit/expect.sh
+. tests/kit/says.sh
 lab="$scratch/my lab"
-
-# says TEXT MAKE_ARGUMENTS...: make prints that text, whatever its status.
-says() {
-    text=$1
-    shift
-    make -s "$@" >"$scratch/log" 2>&1 && status=0 || status=$?
-    grep -qF -- "$text" "$scratch/log" || { cat "$scratch/log" >&2 && false; }
-}
-
-refused() {
-    says "$@" && [ "$status" -ne 0 ]
-}
 
 make -s lab STEP=1 DIR="$lab/" >/dev/null
 mkdir -p build/test/objects "$lab/build/test"
@@ -28,7 +17,7 @@ expect "SOLVED has a limit" refused 'from 0 to 4' lab STEP=1 DIR="$scratch/other
 expect "make next begins with the first function" says 'Write address_parse, at address.c:' -C "$lab" next
 expect "the first hint is for it" says 'address_parse, hint 1 of 3' -C "$lab" hint
 expect "the second follows" says 'address_parse, hint 2 of 3' -C "$lab" hint
-expect "a hint needs a function of the lab" refused 'no function "main"' -C "$lab" hint FUNCTION=main
+expect "a hint needs a function of the lab" refused 'no function "mian"' -C "$lab" hint FUNCTION=mian
 expect "the tests wait for what is not written" refused 'socket_listen is not written yet' -C "$lab" test
 expect "and say so in a few lines" test "$(wc -l <"$scratch/log")" -le 15
 
@@ -61,4 +50,6 @@ expect "it leaves just those functions" test "$(cat "$scratch"/theirs/*.c | grep
 expect "and has its checkpoints" says '0 of 2 checkpoints' -C "$scratch/theirs" next
 echo '02 main.c no_such_function' >>"$course/tests/kit/labs.txt"
 expect "a wrong name is refused" refused 'no function no_such_function' -C "$course" lab STEP=2 DIR="$scratch/x"
+echo 'O1 main.c echo run' >"$course/tests/kit/labs.txt"
+expect "so is a wrong number" refused 'line 1: "O1" is no lab' -C "$course" lab STEP=2 DIR="$scratch/x"
 echo 'make lab and the commands of a lab behave'

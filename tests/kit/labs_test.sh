@@ -1,8 +1,8 @@
 #!/bin/sh
-# Usage: labs_test.sh STEP_DIRECTORY walk|mistakes
-# Goes through the step's lab as a learner does, with `make next` after each checkpoint. Or makes the
-# lab's mistakes from mistakes.txt, and prints for each whether the report "named" its function or
-# "missed" it; VERBOSE=1 shows every report.
+# Usage: labs_test.sh STEP_DIRECTORY walk | mistakes SEED COUNT
+# Goes through the step's lab as a learner does, with `make next` after each checkpoint. Or writes a
+# whole checkpoint with one random mistake, COUNT times, and prints what `make next` made of each:
+# it "named" the function first, only "stopped", or "passed". VERBOSE=1 shows every report.
 set -eu
 . tests/kit/expect.sh
 step=$1
@@ -13,13 +13,19 @@ report=$scratch/report
 make -s lab STEP="$step" DIR="$lab" >/dev/null
 checkpoints=$lab/tests/lab/checkpoints.tsv
 last=$(wc -l <"$checkpoints")
-mkdir -p build/test/objects "$lab/build/test"
+mkdir -p build/test/objects "$lab/build/test" "$lab/build/lab"
 ln -s "$PWD/build/test/objects" "$lab/build/test/objects"
 
 # solve CHECKPOINTS: that many are written, as in the step.
 solve() {
     [ -d "$scratch/$1" ] || tests/kit/sources.sh "$step" "$1" "$scratch/$1" /dev/null
-    cp "$scratch/$1"/*.c "$lab"
+    cp "$scratch/$1"/*.[ch] "$lab"
+}
+
+# A last checkpoint leads on to the whole suite, which other parts of CI run. One more prevents that.
+add_checkpoint() {
+    printf '%s\tnone/*\tmore.c:more\tMore\n' $((last + 1)) >>"$checkpoints"
+    echo 'int more = 0 /* TO REVISE */;' >"$lab/more.c"
 }
 
 next() {
@@ -27,55 +33,54 @@ next() {
     expect "make next prints 40 lines at most" test "$(wc -l <"$report")" -le 40
 }
 
-# make_mistake CHECKPOINT FILE FUNCTION SCRIPT: goes on from there until `make next` objects.
+draw() {
+    seed=$((seed * 48271 % 2147483647))
+}
+
+# Fails if the function has nothing to change, or the mistake does not compile.
 make_mistake() {
-    for solved in $(seq "$1" "$last"); do
-        solve "$solved"
-        sed -i "/^[a-z].*[ *]$3(.*[^;]\$/,/^}/{ $4
-        }" "$lab/$2"
-        expect "the mistake in $3 still fits: mend it in tests/kit/mistakes.txt" \
-            test -n "$(cmp "$lab/$2" "$scratch/$solved/$2" 2>&1)"
-        next
-        ! grep -q '^FAIL ' "$report" || return 0
-        expect "the mistake in $3 compiles" test -z "$(grep 'does not build' "$report")"
-    done
-    echo "FAIL: no test catches the mistake in $3" >&2
-    exit 1
+    draw
+    IFS=: read -r own file name <<END
+$(sed -n "$((seed / 7 % $(wc -l <"$scratch/functions") + 1))p" "$scratch/functions")
+END
+    solve $((own - 1))
+    # shellcheck source=/dev/null
+    (cd "$lab" && . tests/lab/common.sh && list_functions ./*.[ch] >build/lab/passed && rm -f build/lab/failed)
+    solve "$own"
+    draw
+    awk -v seed="$seed" -v name="$name" -f tests/kit/lab/items.awk -f tests/kit/mistake.awk \
+        "$scratch/$own/$file" >"$lab/$file" 2>"$scratch/mistake" || return
+    next
+    ! grep -q 'does not build' "$report" || return
+    verdict=passed
+    ! grep -q '^FAIL ' "$report" || verdict=stopped
+    ! grep -q "^    look at:  $name," "$report" || verdict=named
+    echo "$verdict: lab $number, $name: $(cat "$scratch/mistake")"
+    case $verdict${VERBOSE:-} in named | passed) ;; *) sed 's/^/    /' "$report" ;; esac
 }
 
-make_mistakes() {
-    grep -A 1 "^$number " tests/kit/mistakes.txt | grep -v '^--' | while read -r _ name mistake && read -r script; do
-        # shellcheck disable=SC2046 # the checkpoint and the file
-        make_mistake $(sed -n "s/^\([0-9]*\)\t.*[\t ]\([a-z_]*\.c\):${name}[\t ].*/\1 \2/p" "$checkpoints") \
-            "$name" "$script" </dev/null
-        rm -f "$lab/build/lab/failed"
-        # The list of the checkpoint's functions, above the failure, does not count.
-        sed -n '/^FAIL /,/^$/p' "$report" | grep -E '^ *(crashed:|thread:|called by|ran:|look at:|#[0-9])' |
-            grep -qw "$name" && verdict=named || verdict=missed
-        echo "$verdict: lab $number, $name $mistake"
-        [ "$verdict${VERBOSE:-}" = named ] || sed 's/^/    /' "$report"
-    done
-}
-
-# The last checkpoint leads on to the whole suite, which other parts of CI run; so only lab 1 goes there.
 walk() {
     passed=0
-    for solved in $(seq "$((${number#0} == 1 ? last : last - 1))"); do
+    for solved in $(seq "$last"); do
         solve "$solved"
-        TEST_PATIENCE=8 next
-        expect "checkpoint $solved passes: $(cat "$report")" grep -q "^Lab $number: $solved of $last " "$report"
-        expect "make next goes on: $(cat "$report")" grep -q '^Write \|^All the tests pass' "$report"
+        TEST_PATIENCE=${TEST_PATIENCE:-8} next
+        expect "checkpoint $solved passes: $(cat "$report")" grep -q '^Write \|^Revise more\|^All the tests pass' "$report"
         before=$passed
-        passed=$(cut -f 5 "$lab/build/lab/results.tsv" | grep -c pass)
+        passed=$(cut -f 5 "$lab/build/lab/all.tsv" | grep -c pass)
         expect "checkpoint $solved makes another test pass" test "$passed" -gt "$before"
     done
     echo "Lab $number leads through its $last checkpoints."
 }
 
-case $2 in
-walk)
+if [ "$2" = walk ]; then
     tests/kit/handout_test.sh "$step" "$lab"
+    [ "$number" = 01 ] || add_checkpoint
     walk
-    ;;
-mistakes) make_mistakes ;;
-esac
+    exit
+fi
+awk -F '\t' '{ for (i = split($3, list, " "); i > 0; i--) print $1 ":" list[i] }' "$checkpoints" >"$scratch/functions"
+add_checkpoint
+seed=$(echo "$3 $step" | cksum | cut -d ' ' -f 1)
+for _ in $(seq "$4"); do
+    until make_mistake; do :; done
+done

@@ -1,28 +1,54 @@
 # shellcheck shell=sh disable=SC2034 # the callers use what is set here
 # What a lab's commands share. They run at the top of the lab.
 
+export LC_ALL=C
 checkpoints=tests/lab/checkpoints.tsv
+handout=tests/lab/handout # the sources as they were handed out
 state=build/lab
 
-# Each function of the lab, in the order to write them, as CHECKPOINT:FILE:NAME.
-functions=$(awk -F '\t' '{ n = split($3, list, " "); for (i = 1; i <= n; i++) print $1 ":" list[i] }' \
-    "$checkpoints")
-
-# The same, for those that still call unwritten.
-unwritten() {
-    awk -v functions="$(echo "$functions" | tr '\n' ' ')" '
-        /^[A-Za-z_].*\(/ { name = $0; sub(/ *\(.*/, "", name); sub(/.*[ *]/, "", name) }
-        /^[ \t]*unwritten *\(/ { found[substr(FILENAME, 3) ":" name] = 1 }
-        END {
-            count = split(functions, list, " ")
-            for (i = 1; i <= count; i++)
-                if (substr(list[i], index(list[i], ":") + 1) in found)
-                    print list[i]
-        }' ./*.c
+die() {
+    printf '%s\n' "$1" >&2
+    exit 2
 }
 
-# run_tests STEP_DIRECTORY: the suite, built so that a failure can name the functions that it ran.
-run_tests() {
-    DIR=. TEST_FUNCTIONS=$(echo "$functions" | tr '\n' ' ') \
-    TEST_MODULE_FLAGS=-finstrument-functions tests/run.sh "$1"
+# The shell leaves the tilde alone in `make import FROM=~/lab`.
+absolute() {
+    case $1 in
+    \~ | \~/*) realpath -m -- "$HOME${1#?}" ;;
+    *) realpath -m -- "$1" ;;
+    esac
+}
+
+# stamp LAB: its number, and "guided" or "blank".
+stamp() {
+    awk '{ print $4, / blank/ ? "blank" : "guided"; exit }' "$1/edition.txt"
+}
+number=$(stamp .)
+kind=${number#* } number=${number% *}
+[ "$kind" = blank ] && blank=1 || blank=0
+
+list_functions() {
+    awk -f tests/lab/items.awk -f tests/lab/functions.awk "$@"
+}
+
+# Gives each function that is still to do a place in a checkpoint.
+plan_checkpoints() {
+    list_functions ./*.h ./*.c |
+        BLANK=$blank tests/lab/checkpoints.sh "$number" - >"$checkpoints"
+}
+
+# What is still to do, in order, as CHECKPOINT:FILE:NAME:STATE. A function may have moved to another file;
+# one that no checkpoint names comes last.
+to_do() {
+    list_functions ./*.[ch] | awk -F '\t' '
+        NR == FNR {
+            for (i = split($3, list, " "); i > 0; i--) {
+                rank[list[i]] = $1 " " i
+                rank[substr(list[i], index(list[i], ":"))] = $1 " " i
+            }
+            last = $1 " 999"
+            next
+        }
+        $5 != "done" { print (($2 ":" $1) in rank ? rank[$2 ":" $1] : (":" $1) in rank ? rank[":" $1] : last), $2 ":" $1 ":" $5 }
+    ' "$checkpoints" - | sort -k 1,1n -k 2,2n | sed 's/ [0-9]* /:/'
 }

@@ -6,69 +6,104 @@ set -eu
 # shellcheck source=tests/kit/lab/common.sh
 . tests/lab/common.sh
 step=$1
-number=$(echo "$step" | cut -c 5-6)
 last=$(wc -l <"$checkpoints")
-room=$((33 - last)) # with the lines around it, all fits in 40
-todo=$(unwritten)
-latest=$(echo "$functions" | grep -vxF "${todo:-nothing}" | tail -n 1) # of those that are written
 mkdir -p $state
+list_functions ./*.[ch] >$state/functions
+todo=$(to_do)
+at_hand=$(echo "$todo" | head -n 1)
+now=${at_hand%%:*}
+: "${now:=$((last + 1))}"
 
-# passes SANITIZER FILTER: runs those tests. If one fails, for another reason than that it reached
-# an unwritten function, $state/report explains it.
-passes() {
-    sanitizer=$1
-    rm -f $state/results.tsv
-    status=0
-    SAN=$1 FILTER=$2 MODE='' EXTRA='' RESULTS=$state/results.tsv TEST_ONE_HANG=1 \
-        run_tests "$step" >$state/log 2>&1 || status=$?
-    if [ ! -s $state/results.tsv ]; then
-        cat $state/log >&2
-        exit 2
-    fi
-    awk -v only_first=1 -f tests/support/report.awk $state/results.tsv >$state/report
-    [ "$status" -eq 0 ] || { [ -n "$todo" ] && [ ! -s $state/report ]; }
+# Whether this machine can build and run a program under that sanitizer. A yes is remembered.
+# shellcheck disable=SC2086 # CC is a list of words
+has_sanitizer() {
+    probe="$state/$1-$(echo "${CC:-cc}" | cksum | cut -d ' ' -f 1)"
+    [ ! -f "$probe.works" ] || return 0
+    echo 'int main(void) { return 0; }' | ${CC:-cc} -fsanitize="$1" -x c - -o "$probe" 2>/dev/null &&
+        { setarch -R "$probe" || timeout 5 "$probe"; } 2>/dev/null && touch "$probe.works"
 }
 
-# The tests of each checkpoint that has been begun. They are quick, so a hang need not wait long.
-checkpoints_pass() (
-    [ -n "$latest" ] || exit 0
-    filter=$(head -n "${latest%%:*}" "$checkpoints" | cut -f 2 | paste -s -d ,)
-    [ -n "${TEST_PATIENCE:-}" ] || export TEST_PATIENCE=2 TEST_HURRY=1
-    passes '' "$filter"
-)
+# passes SANITIZER FILTER: runs those tests. If one fails, and not because it reached a function that
+# is still to do, $state/report explains it.
+# shellcheck disable=SC2086
+passes() {
+    sanitizer=$1
+    rm -rf $state/raw.tsv $state/coverage
+    mkdir $state/coverage
+    : >$state/blocks
+    record='' recorder=''
+    if [ "$1" != thread ]; then
+        [ -f $state/coverage.o ] || ${CC:-cc} -O2 -D_GNU_SOURCE -c tests/lab/coverage.c -o $state/coverage.o
+        record='-O0 -fsanitize-coverage=trace-pc' recorder="-no-pie $state/coverage.o"
+    fi
+    DIR=. SAN=$1 FILTER=$2 MODE='' EXTRA='' RESULTS=$state/raw.tsv TEST_ONE_HANG=1 TEST_MODULE_FLAGS=$record \
+        LDFLAGS="${LDFLAGS:-} $recorder" LAB_COVERAGE=$PWD/$state/coverage tests/run.sh "$step" >$state/log 2>&1 || true
+    grep -q '^total: ' $state/log || die "$(cat $state/log)"
+    program=$(awk -F '\t' '$5 == "fail" && $7 != "-" { print $7; exit }' $state/raw.tsv)
+    [ -z "$program" ] || tests/lab/blocks.sh $state/coverage "${program%/*}" >$state/blocks
+    awk -f tests/lab/waits.awk $checkpoints $state/functions $state/blocks $state/raw.tsv |
+        tee -a $state/all.tsv >$state/results.tsv
+    awk -F '\t' '$5 != "wait"' $state/results.tsv | awk -v only_first=1 -f tests/support/report.awk >$state/report
+    [ ! -s $state/report ]
+}
+
+# The tests of each checkpoint that is finished, and of the one at hand once it is begun. They are
+# quick, so a hang need not wait long. The scheduler that chooses the order of threads takes the
+# place of a sanitizer, so its tests run apart.
+checkpoints_pass() {
+    left=$(echo "$todo" | grep -c "^$now:" || true)
+    upto=$((now - 1))
+    [ "$left" -ge "$(sed -n "${now}p" "$checkpoints" | cut -f 3 | wc -w)" ] ||
+        echo "$todo" | grep -q "^$now:.*:revise" || upto=$now
+    filters=$(head -n "$upto" "$checkpoints" | cut -f 2 | tr , '\n' | sort -u)
+    plain=$(echo "$filters" | grep -v '^interleave' | paste -s -d ,)
+    scheduled=$(echo "$filters" | grep '^interleave' | paste -s -d ,)
+    (
+        [ -n "${TEST_PATIENCE:-}" ] || export TEST_PATIENCE=2 TEST_HURRY=1
+        [ -z "$plain" ] || passes "$(! has_sanitizer address,undefined || echo address)" "$plain" || exit
+        [ -z "$scheduled" ] || passes '' "$scheduled"
+    ) || { [ $? -eq 1 ] || exit 2; return 1; }
+}
 
 # The whole suite takes long, so the test that failed last time goes first.
 suite_passes() {
     if [ -s $state/failed ]; then
         read -r test sanitizer <$state/failed
-        rm $state/failed
-        passes "$sanitizer" "$test" || return
+        passes "$sanitizer" "${test%%/*}/*" || return
     fi
     echo 'The checkpoints pass. Now all the tests, plainly and under the sanitizers: this takes longer.'
-    passes '' '' && passes address '' && { [ "$number" -lt 5 ] || passes thread ''; }
-}
-
-# named PATTERN [tac]: the first of the lab's functions on the report's lines that match, or the last.
-named() {
-    for word in $(grep -E "^ *($1)" $state/report | ${2:-cat} | tr -cs 'A-Za-z0-9_.' ' '); do
-        echo "$functions" | grep -m 1 -x ".*:$word" && return
+    passes '' '' || return
+    for sanitizer in address thread; do
+        if [ $sanitizer = thread ] && [ "$number" -lt 5 ]; then
+            continue
+        elif has_sanitizer $sanitizer; then
+            passes $sanitizer '' || return
+        else
+            echo "This machine cannot run the tests under SAN=$sanitizer, which a grade does."
+        fi
     done
-    return 0
 }
 
-# progress CHECKPOINT: those before it are done.
+# Of the checkpoints whose FILTER has a test with this result, the numbers.
+checkpoints_with() {
+    awk -F '\t' -v result="$1" '
+        NR == FNR { gsub(/\*/, ".*", $2); gsub(/,/, "|", $2); filter[$1] = "^(" $2 ")$"; next }
+        $5 == result { for (i in filter) if ($2 ~ filter[i]) print i }' "$checkpoints" $state/all.tsv | sort -nu
+}
+
+# progress CHECKPOINT: it is at hand. One before it is not done while a test of its own waits or fails.
 progress() {
     echo "Lab $number: $(($1 - 1)) of $last checkpoints"
-    awk -F '\t' -v now="$1" '{
+    awk -F '\t' -v now="$1" -v open=" $({ checkpoints_with wait && checkpoints_with fail; } | tr '\n' ' ')" '{
         gsub(/[^ ]*:/, "", $3)
-        printf "  %-4s %d. %s%s\n", $1 < now ? "done" : $1 == now ? "now" : "", $1, $4,
-            $1 == now ? ": " $3 : ""
-    }' "$checkpoints"
+        mark = $1 == now ? "now" : $1 > now ? "" : index(open, " " $1 " ") ? "so far" : "done"
+        printf "  %-6s %d. %s%s%s\n", mark, $1, $4, $5 ? " (optional)" : "", $1 == now && $3 != "" ? ": " $3 : ""
+    }' "$checkpoints" | fold -s -w 110 | sed 's/^[^ ]/            &/'
 }
 
-# Cuts the middle out of what has no room.
+# Cuts the middle out of what has no room: with the lines around it, all fits in 40.
 fit() {
-    awk -v room=$room '{ lines[NR] = $0 } END {
+    awk -v room=$((last < 12 ? 33 - last : 21)) '{ lines[NR] = $0 } END {
         for (i = 1; i <= NR; i++)
             if (NR <= room || i < room - 8 || i > NR - 8)
                 print lines[i]
@@ -77,59 +112,66 @@ fit() {
     }'
 }
 
-show_function() {
-    file=$(echo "$1" | cut -d : -f 2)
-    progress "${1%%:*}"
-    awk -v name="${1##*:}" '
-        /^[A-Za-z_].*\(/ { line = $0 ~ "[ *]" name " *\\(" && !/;\r?$/ ? NR : 0 }
-        /^(\/\*| \*)/ || (line && !/TODO/) { text = text "    " $0 "\n" }
-        /^(}|#|\r?$)/ && !line { text = "" }
-        line && /^[ \t]*unwritten *\(/ {
-            printf "\nWrite %s, at %s:%d:\n\n%s    }\n", name, FILENAME, line, text
-            exit
-        }' "$file" | fit
-    printf '\nThen run "make next" again. Stuck? "make hint" helps, a little each time.\n'
+say_how_to_go_on() {
+    if [ "$number" -eq 7 ]; then
+        echo 'The library is yours. To run the examples and the final project on it, see docs/labs.md.'
+        return
+    fi
+    following=$((${number#0} + 1))
+    quoted=$(printf %s "$PWD" | sed "/[^A-Za-z0-9_./-]/ { s/'/'\\\\''/g; s/.*/'&'/; }")
+    echo "To go on with your own code, run this in the course: make lab STEP=0$following DIR=~/lab$following FROM=$quoted"
+    echo "Or in a lab $following that was handed out to you: make import FROM=$quoted"
 }
 
+show_function() {
+    progress "$now"
+    echo "${at_hand#*:}" >$state/at_hand
+    echo
+    awk -v show="$(echo "$at_hand" | cut -d : -f 2,3)" -f tests/lab/items.awk -f tests/lab/functions.awk ./*.[ch] | fit
+    printf '\nThen run "make next" again. Stuck? "make hint" helps, a little each time.\n'
+    if sed -n "${now}p" "$checkpoints" | grep -q '	optional$'; then
+        echo 'Only side roads are left. No later lab needs them, but "make grade" counts their tests.'
+        say_how_to_go_on
+    fi
+}
+
+# shellcheck disable=SC2086
 show_failure() {
     if grep -q '^FAIL [^ ]* build/compiles' $state/report; then
         printf 'Lab %s does not build. Begin with the first error:\n\n' "$number"
         tail -n +3 $state/report
         return
     fi
-    reached=$(named ran:)
-    at_hand=$(named 'crashed:|#[0-9]')
-    : "${at_hand:=$reached}" "${at_hand:=$(named '[|]' tac)}"
-    # A test of the whole server cannot say what it ran. But no other test reaches main.c.
-    untested=
-    [ -n "$at_hand" ] || untested=$(echo "$functions" | grep :main.c: || true)
-    : "${at_hand:=$(echo "$untested" | head -n 1)}"
-    echo "$at_hand" >$state/at_hand
-    progress "$(echo "${reached:-${at_hand:-$latest}}" | cut -d : -f 1)"
+    touch $state/passed
+    list_functions $handout/*.[ch] | awk -f tests/lab/suspect.awk $state/functions - $state/passed $state/blocks \
+        $state/results.tsv $state/report | awk 'NR == 1 { top = $1 } NR <= 3 && $1 >= top / 2 { print $2 }' >$state/suspects
+    head -n 1 $state/suspects >$state/at_hand
+    IFS=: read -r file name _ <$state/at_hand || true
+    own=$(grep "[	 ]$file:${name}[	 ]" "$checkpoints" | cut -f 1)
+    progress "$({ echo "$own" && checkpoints_with fail && echo $((now < last ? now : last)); } | grep . | sed -n 1p)"
     {
         sed '$d' $state/report
-        echo "$untested" | cut -d : -f 3 | paste -s -d ' ' | sed -n 's/ /, /g; s/^./    look at:  &/p'
-        # shellcheck disable=SC2086 # CC is a list of words
-        LC_ALL=C ${CC:-cc} -std=c11 -D_GNU_SOURCE -O1 -Wall -Wextra -S -o /dev/null \
-            "$(echo "${at_hand:-$latest}" | cut -d : -f 2)" 2>&1 | grep -m 2 ' warning: ' |
-            sed 's/^/    compiler: /'
+        awk -F : '{ print (NR == 1 ? "    look at:  " : "    or else:  ") $2 ", at " $1 ":" $3 }' $state/suspects
+        [ -z "$file" ] || ${CC:-cc} -std=c11 -D_GNU_SOURCE -O1 -Wall -Wextra -S -o /dev/null -x c "./$file" 2>&1 |
+            grep ' warning: ' | grep -v 'unused-function' | sed 's/^\.\//    compiler: /; 2q'
         tail -n 1 $state/report
     } | fit
-    printf '\nMend that, and run "make next" again. For a hint: make hint FUNCTION=%s\n' \
-        "$(echo "${at_hand:-::name}" | cut -d : -f 3)"
+    printf '\nMend that, and run "make next" again. Stuck? "make hint" helps, a little each time.\n'
 }
 
 rm -f $state/at_hand
-checkpoints_pass && passed=0 || passed=$?
-if [ "$passed" -gt 1 ]; then
-    exit 2
-elif [ "$passed" -eq 1 ]; then
+: >$state/all.tsv
+if ! checkpoints_pass; then
     show_failure
 elif [ -n "$todo" ]; then
-    show_function "$(echo "$todo" | head -n 1)"
+    cp $state/functions $state/passed
+    show_function
 elif suite_passes; then
+    cp $state/functions $state/passed
+    rm -f $state/failed
     progress $((last + 1))
     printf '\nAll the tests pass. "make grade" gives your points, and "make handin" packs your work.\n'
+    say_how_to_go_on
 else
     sed -n "/ build\//d; s/^FAIL [^ ]* \([^ ]*\) .*/\1 $sanitizer/p" $state/report >$state/failed
     show_failure

@@ -6,12 +6,18 @@ unexport CDPATH
 # Some ways of unpacking a zip lose the scripts' run bits.
 $(shell test -x tests/run.sh || grep -srlZ '^.!/bin/sh' tests | xargs -0r chmod +x)
 
-.PHONY: setup next hint trace interleave grade handin help
+# As the grader does.
+override LDLIBS += -lm
+
+.PHONY: setup import next hint trace interleave grade handin help
 
 setup:
 	@tests/support/setup.sh --install
 
 test next grade: | $(filter setup,$(MAKECMDGOALS))
+
+import:
+	@tests/lab/import.sh
 
 next:
 	@tests/lab/next.sh @STEP@
@@ -20,7 +26,7 @@ hint:
 	@tests/lab/hint.sh
 
 test:
-	@. tests/lab/common.sh && run_tests @STEP@
+	@DIR=. tests/run.sh @STEP@
 
 trace:
 	@DIR=. tests/tools/trace/trace.sh @STEP@

@@ -1,5 +1,5 @@
 /* Stands in for the body of each function that is still to be written.
- * The grader reads this line: oneloop edition 2 */
+ * The grader reads this line: oneloop edition 3 */
 #ifndef ONELOOP_UNWRITTEN_H
 #define ONELOOP_UNWRITTEN_H
 

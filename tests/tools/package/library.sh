@@ -1,11 +1,12 @@
 #!/bin/sh
 # Usage: library.sh DIRECTORY. Copies the sources of step 7's library there, made safe to link.
+# A second argument may name a lab 7, whose library is then taken instead.
 #
 # Each header gains a pragma for every function and variable that it declares. Source code still
 # says array_grow, but the linker sees oneloop_array_grow. So a program may have an array_grow of
 # its own, in any file that does not include array.h.
 set -eu
-step=step07_tcpserver
+step=${2:-step07_tcpserver}
 
 # Of the lines that begin with a word, a function's has a bracket, and a variable's says extern.
 declared_names() {

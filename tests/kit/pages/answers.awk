@@ -1,6 +1,7 @@
 # Usage: awk -v step=STEP_DIRECTORY -f answers.awk ANSWERS SUPPLIED_SOURCE... PAGE.md
 # Prints a page of the book for a lab: without what is for the course only, and with the contract in
 # place of each function that the lab leaves to write. ANSWERS is what blank.awk took out.
+# With -v blank=1 no listing of a step stays, and a chapter ends before its code.
 BEGIN { TELLING_LENGTH = 20 }
 
 function trim(text) {
@@ -82,11 +83,15 @@ function put(text,    line, at) {
 listed != "" && $0 == "```c" {
     for (fence_size = 0; getline > 0 && $0 != "```";)
         fence[++fence_size] = $0
-    if (!course_only)
+    if (blank && listed ~ /^step/ && !course_only)
+        put("*(A blank lab leaves this listing of our code out.)*\n")
+    else if (!course_only)
         put("```c\n" (range == "" ? without_functions() : without_range()) "```\n")
     listed = ""
     next
 }
+
+blank && /^## The code/ { exit }
 
 /^<!-- course only -->/ { course_only = 1 }
 /^<!-- end -->/ { course_only = 0 }
@@ -102,5 +107,6 @@ listed != "" && $0 == "```c" {
 !course_only && !in_diff && !/^<!--.*-->$/ { put($0 "\n") }
 
 /^## Write it yourself/ {
-    print "\nNow is the time: run `make next` in the lab. The rest of the chapter is best read afterwards."
+    print "\nNow is the time: run `make next` in the lab. The rest of the chapter " \
+        (blank ? "is about our code, and is in the book." : "is best read afterwards.")
 }

@@ -1,4 +1,4 @@
-# The anchor that a forge gives to a heading. With -v listing=1, lists the headings as PAGE.md#ANCHOR.
+# Lists the headings of pages as PAGE.md#ANCHOR, with the anchors that a forge gives them.
 function anchor(heading,    repeats) {
     sub(/^#+ /, "", heading)
     gsub(/\]\([^)]*\)/, "", heading)
@@ -9,5 +9,5 @@ function anchor(heading,    repeats) {
     return heading (repeats ? "-" repeats : "")
 }
 
-listing && /^ *```/ { fenced = !fenced }
-listing && !fenced && /^#+ / { print FILENAME "#" anchor($0) }
+/^ *```/ { fenced = !fenced }
+!fenced && /^#+ / { print FILENAME "#" anchor($0) }
