@@ -11,7 +11,7 @@ test soak: | $(filter setup,$(MAKECMDGOALS))
 
 ## test [STEP=04] [SAN=address|thread] [FILTER=echo/*] [MODE=edge] [DIR=~/lab]: run the tests
 test:
-	@tests/run.sh $(or $(STEP_DIR),$(STEPS))
+	@tests/run.sh --any-program $(or $(STEP_DIR),$(STEPS))
 
 ## soak [STEP=07] [CONNECTIONS=100000] [SEED=1] [MODE=edge] [SAN=address]: look for slow leaks
 soak:

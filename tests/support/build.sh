@@ -132,7 +132,7 @@ link_inside() {
 
 # link_server NAME MAIN
 link_server() {
-    main=$(echo "$2" | compile_stage) &&
+    main=$(printf %s "$2" | compile_stage) &&
         $CC $checked $main $modules $injector $wraps ${LDFLAGS:-} -lm -o "$out/$1"
 }
 
@@ -160,19 +160,11 @@ build_outside() {
         $CC -x c -c - -o "$out/stage.o" &&
         $CC $plain $runner ${LDFLAGS:-} -lcriterion -o "$out/runner" &&
         modules=$(list_sources . | grep -vx ./main.c | compile_stage) &&
-        link_server server ./main.c &&
+        link_server server "$(list_sources . | grep -x ./main.c)" &&
         if [ -n "$outside" ]; then link_tests "$outside_area" "$plain" $outside $support; fi &&
         link_inside hidden "${TEST_HIDDEN:+$(printf '%s\n' "$TEST_HIDDEN"/*.c)}"
 }
 
-# Builds the tests that are linked with the stage's modules.
-build_inside() {
-    link_inside unit "$(test_files unit)" || return
-    if [ "$step" -eq 7 ] && [ -d "$source/examples" ]; then
-        build_examples || return
-    fi
-    if [ "$step" -ge 5 ] && [ -d "$test_home/interleave" ]; then
-        build_interleave || return
-    fi
-    link_inside extra "$EXTRA"
+build_unit() {
+    link_inside unit "$(test_files unit)"
 }

@@ -22,7 +22,8 @@ if [ -n "$DIR" ]; then
     [ $# -eq 1 ] || die "DIR needs STEP, to say which stage's tests to run: make test STEP=05 DIR=..."
     DIR=$(absolute "$DIR")
     [ -d "$DIR" ] || die "DIR=$DIR is not a directory"
-    [ -f "$DIR/main.c" ] || die "DIR=$DIR has no main.c"
+    [ -f "$DIR/main.c" ] || { [ -n "${any_program:-}" ] && grep -qsw main "$DIR"/*.c; } ||
+        die "DIR=$DIR has no main.c"
 fi
 if [ -n "$EXTRA" ]; then
     EXTRA=$(absolute "$EXTRA")

@@ -77,6 +77,9 @@ expect fail 'data race' $faulty FILTER=faulty/race SAN=thread
 
 setarch -L make test STEP=1 SAN=thread $line
 
+TEST_MODULE_FLAGS="-include $PWD/tests/support/selfcheck/equivalents.h" \
+    make test STEP=4 FILTER='socket/*,poller/*,timers/*,signals/*'
+
 spoil 'puts("debugging"); if (access("Makefile", F_OK) == 0) return 1;'
 expect pass 'total: 1 passed' $line
 spoil 'for (int i = 0; i < 9; i++) { void *volatile p = malloc(9); (void)p; }'
@@ -96,3 +99,12 @@ cp step02_poll/main.c "$lab"
 sed -i '/^ssize_t socket_send(/s/{/{ for (;;) pause();/' "$lab/socket.c"
 TEST_PATIENCE=0.5 expect fail 'main stands in socket_send' $faulty FILTER=faulty/stuck_in_a_module,echo/returns_a_line
 shows 'main stands in socket_send' 2
+
+# A program of another shape gets the black-box tests, unless it is a lab.
+rm "$lab"/*
+cat step01_blocking/*.c | sed 's|^#include "|&../headers/|' >"$lab/echo.c"
+cp -R step01_blocking "$scratch/headers"
+expect pass 'unit/* (default): left out' STEP=1 FILTER='address/*,echo/returns_a_line'
+shows 'address.h: No such file' 1
+mkdir "$lab/tests" && touch "$lab/tests/run.sh"
+expect fail build/compiles STEP=1 FILTER='address/*,echo/returns_a_line'
