@@ -1,7 +1,5 @@
-/* Usage: confine SECONDS COMMAND...
- * Runs a command for that long at most, and then ends every process that it started. timeout(1)
- * would miss those that have left its process group. The status is the command's, or 124 if the
- * time ran out. */
+/* Usage: confine COMMAND...
+ * Runs a command, and then ends every process that it started, in whatever process group. */
 #include <err.h>
 #include <signal.h>
 #include <stdio.h>
@@ -10,58 +8,29 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { TIMED_OUT = 124, FAILED = 125, SIGNALLED = 128 };
+enum { FAILED = 125, SIGNALLED = 128 };
 
-/* Waits for the command to end, for the alarm, or for a request to stop. */
-static int await(pid_t command, const sigset_t *signals) {
-    for (;;) {
-        const int number = sigwaitinfo(signals, NULL);
-        if (number == SIGALRM)
-            return TIMED_OUT;
-        if (number > 0 && number != SIGCHLD)
-            return SIGNALLED + number;
-        int status;
-        for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;)
-            if (pid == command)
-                return WIFEXITED(status) ? WEXITSTATUS(status) : SIGNALLED + WTERMSIG(status);
-    }
-}
+int main(int argc, char **argv) {
+    prctl(PR_SET_CHILD_SUBREAPER, 1); /* orphans come to us, not to init */
+    const pid_t command = argc > 1 ? fork() : -1;
+    if (command == 0)
+        execvp(argv[1], argv + 1);
+    if (command <= 0)
+        err(FAILED, "cannot start the command");
+    signal(SIGINT, SIG_IGN); /* these reach the command too, and we must outlive it */
+    signal(SIGTERM, SIG_IGN);
+    signal(SIGHUP, SIG_IGN);
+    int status = 0;
+    while (wait(&status) != command)
+        continue;
 
-/* The children of a killed child become ours, so this goes on until there are none. */
-static void end_descendants(void) {
-    do {
+    do { /* the children of a killed child become ours, so this goes on until there are none */
         FILE *children = fopen("/proc/thread-self/children", "r");
         if (children == NULL)
             err(FAILED, "/proc/thread-self/children");
-        char pid[16];
-        while (fscanf(children, "%15s", pid) == 1)
+        for (char pid[16]; fscanf(children, "%15s", pid) == 1;)
             kill((pid_t)strtol(pid, NULL, 10), SIGKILL);
         fclose(children);
     } while (wait(NULL) > 0);
-}
-
-int main(int argc, char **argv) {
-    if (argc < 3)
-        errx(FAILED, "usage: confine SECONDS COMMAND...");
-    sigset_t signals;
-    sigset_t before;
-    sigemptyset(&signals);
-    const int wanted[] = {SIGCHLD, SIGALRM, SIGINT, SIGTERM, SIGHUP};
-    for (size_t i = 0; i < sizeof wanted / sizeof *wanted; i++)
-        sigaddset(&signals, wanted[i]);
-    sigprocmask(SIG_BLOCK, &signals, &before);
-    prctl(PR_SET_CHILD_SUBREAPER, 1); /* orphans come to us, not to init */
-
-    const pid_t command = fork();
-    if (command < 0)
-        err(FAILED, "fork");
-    if (command == 0) {
-        sigprocmask(SIG_SETMASK, &before, NULL);
-        execvp(argv[2], argv + 2);
-        err(FAILED, "%s", argv[2]);
-    }
-    alarm((unsigned)strtoul(argv[1], NULL, 10));
-    const int status = await(command, &signals);
-    end_descendants();
-    return status;
+    return WIFEXITED(status) ? WEXITSTATUS(status) : SIGNALLED + WTERMSIG(status);
 }

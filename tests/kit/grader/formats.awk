@@ -1,5 +1,5 @@
 # Prints what score.awk has worked out, in the format that -v format=NAME names. All text is
-# printable ASCII by now, so there is little to escape.
+# printable by now, so there is little to escape.
 
 # What the topics alone do not say.
 function verdict(    text) {
@@ -8,8 +8,9 @@ function verdict(    text) {
     return text remarks "Graded by the tests of edition " edition ".\n"
 }
 
+# Only the instructor sees the table, so it alone has the reports of hidden tests.
 function print_table(    t) {
-    printf "%s", problem
+    printf "%s%s", problem, secrets
     for (t = 1; t <= topic_count; t++)
         printf "%-14s %6.2f of %3g   %s\n", topics[t], score[topics[t]], points[topics[t]],
             summary[topics[t]]
@@ -26,18 +27,19 @@ function json(text) {
     gsub(/\\/, "&&", text)
     gsub(/"/, "\\\"", text)
     gsub(/\n/, "\\n", text)
+    gsub(/\t/, " ", text)
     return "\"" text "\""
 }
 
 function json_test(name, got, most, passed, text) {
     return sprintf("  {\"name\": %s, \"score\": %.2f, \"max_score\": %g, \"status\": \"%s\",\n" \
-        "   \"output_format\": \"text\", \"output\": ", json(name), got, most,
-        passed ? "passed" : "failed") json(text) "}"
+        "   \"visibility\": \"%s\", \"output_format\": \"text\", \"output\": ", json(name), got, most,
+        passed ? "passed" : "failed", name in has_hidden ? "after_published" : "visible") json(text) "}"
 }
 
 function print_json(    t, topic) {
     printf "{\"score\": %.2f, \"extra_data\": {\"edition\": %d, \"ceiling\": %g},\n", total, edition, ceiling
-    print " \"output_format\": \"text\", \"output\": " json(verdict()) ", \"tests\": ["
+    print " \"stdout_visibility\": \"hidden\", \"output_format\": \"text\", \"output\": " json(verdict()) ", \"tests\": ["
     if (problem != "")
         print json_test("build", 0, 0, 0, problem) ","
     for (t = 1; t <= topic_count; t++) {
@@ -86,7 +88,7 @@ function csv(text) {
     sub(/\n$/, "", text)
     gsub(/\n/, " ", text)
     gsub(/"/, "\"\"", text)
-    return text ~ /[,"]/ ? "\"" text "\"" : text
+    return "\"" text "\""
 }
 
 # A heading and a row of the class's table, without the student's name. A remark begins with a word
@@ -103,6 +105,7 @@ function print_csv(    t, heading, row) {
 }
 
 END {
+    if (format == "names") printf "%s", names
     if (format == "table") print_table()
     if (format == "sanitizers") print_sanitizers()
     if (format == "json") print_json()

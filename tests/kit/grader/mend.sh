@@ -1,14 +1,19 @@
 #!/bin/sh
-# Usage: mend.sh HANDOUT FILES_TO_WRITE...
+# Usage: mend.sh HOME FILES_TO_WRITE...
 # Makes a program of the files in $work/source where their packaging would keep it from linking, and
-# prints a remark for each change. HANDOUT has the step's own files; in a lab it does not exist.
+# prints a remark for each change. HOME is the top of the work's edition; a lab's has no step in it.
 set -eu
 . tests/kit/grader/common.sh
-handout=$1
+top=$1 handout=$1/$step
 shift
-to_write=" $* " top=$PWD
-export LC_ALL=C
+to_write=" $* "
+[ ! -d "tests/exercises/$EXERCISE/solution" ] || handout=$work/nothing
 cd "$work/source"
+
+# In a blank lab, every file is the student's to write.
+is_blank() {
+    grep -qs ' blank' edition.txt
+}
 
 is_to_write() {
     case $to_write in *" $1 "*) ;; *) false ;; esac
@@ -34,7 +39,7 @@ leave_out() {
 claim() {
     : >../names
     # shellcheck disable=SC2086 # CC is a list of words
-    ${CC:-cc} -std=c11 -D_GNU_SOURCE -w -iquote . -I../include -I../include/oneloop \
+    ${CC:-cc} -std=c11 -D_GNU_SOURCE -Werror=implicit-function-declaration -iquote . -I../include -I../include/oneloop \
         -c "$1" -o ../object.o 2>../errors || return
     nm -P -g --defined-only ../object.o | cut -d ' ' -f 1 >../names
     ! grep -xFf ../defined ../names | grep -m 1 '' || return
@@ -72,37 +77,36 @@ public_names() {
         s/^(#define |[A-Za-z_][^(=]*[ *])([a-z][a-z_0-9]*) *\(([^*].*)?$/\2/p' | sort -u
 }
 
-supplied='' extras=false
+supplied=''
 for path in "$handout"/*.h; do
-    [ ! -f "$path" ] || [ -f "${path##*/}" ] || supply "${path##*/}"
+    is_blank || [ ! -f "$path" ] || [ -f "${path##*/}" ] || supply "${path##*/}"
 done
 [ -f unwritten.h ] || [ ! -d "$top/tests/kit/lab" ] || cp "$top/tests/kit/lab/unwritten.h" .
 
-for file in *.c; do
-    ! is_extra "$file" || extras=true
-done
 : >../defined
 : >../needed
+usual=$(cd "$handout" 2>/dev/null && echo *.c) || true
 for file in *.c; do
-    ! $extras || is_extra "$file" || claim "./$file" >/dev/null || true
+    [ "$(echo *.c)" = "$usual" ] || is_extra "$file" || claim "./$file" >/dev/null || true
 done
 for file in *.c; do
     ! is_extra "$file" || admit "$file"
 done
 
-# A file whose functions have moved to one with another name is not missing.
+# A file is not missing if its functions have moved to another, or if it does not fit the work's own headers.
 for path in "$handout"/*.c; do
     file=${path##*/}
-    if [ ! -f "$path" ] || [ -f "$file" ] || { $extras && [ -n "$(claim "$path")" ]; }; then
+    if [ ! -f "$path" ] || [ -f "$file" ] || ! cp "$path" ../candidate.c || ! claim ../candidate.c >/dev/null; then
         continue
+    elif is_blank || is_to_write "$file"; then
+        refuse "It lacks $file, which is one of the files to write."
     fi
-    ! is_to_write "$file" || refuse "It lacks $file, which is one of the files to write."
     supply "$file"
 done
 [ -f main.c ] || refuse 'It has no main.c.'
 [ -z "$supplied" ] || echo "These files were missing, and are the course's:$supplied."
 
-cat "$top"/tests/support/*.h "${TEST_SUITE:-$top/tests}"/unit/*.h | public_names >../harness
+cat "$top"/tests/support/*.h "$top"/tests/unit/*.h | public_names >../harness
 { cat ./*.h && grep -hv '^struct [a-z_0-9]* *{\|^#' ./*.c; } 2>/dev/null | public_names | grep -xFf ../harness |
     while read -r name; do
         rename "$name" ./*.[ch]

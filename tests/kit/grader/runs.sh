@@ -39,7 +39,7 @@ run_once() {
     elif [ "$status" -gt 1 ] || [ ! -f "$work/raw" ] || ! grep -q '^total: ' "$work/log"; then
         refuse "The tests could not be run." "$(head -n 20 "$work/log")"
     else
-        LC_ALL=C tr -c '\t\n -~' '?' <"$work/raw"
+        printable <"$work/raw"
     fi
 }
 

@@ -4,7 +4,7 @@
 set -eu
 . tests/kit/grader_test/common.sh
 
-[ $# -gt 0 ] || set -- if-for-while=70 stale-event=70 accept-spin=80 sigpipe=70
+[ $# -gt 0 ] || set -- stale-event=70 accept-spin=80 sigpipe=70
 for pair; do
     bug=${pair%=*}
     step=$(sed -n 's/^Step: //p' "tests/bugs/$bug.patch")

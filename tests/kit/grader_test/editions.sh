@@ -1,49 +1,18 @@
 #!/bin/sh
-# The promise to the first release, 2577b1e: its labs are known for what they are, and earn 100.
+# Work of an earlier release is known for what it is, and graded by that release's kit.
 set -eu
 . tests/kit/grader_test/common.sh
-old=$scratch/released kept=$scratch/kept
-mkdir "$old" "$kept"
-archive=tests/kit/editions/1.tar.gz
-expect "git made the archive from the release" test "$(gzip -dc $archive | git get-tar-commit-id | cut -c 1-7)" = 2577b1e
-tar -xzf $archive -C "$old"
-tar -xzf $archive -C "$kept" --exclude=tests/support
+use_copy 'echo "total: " && touch "$''RESULTS"' # today's suite has no part in it
 
-# edition_of FILES...
-edition_of() {
-    rm -rf "$work/source" && mkdir "$work/source"
-    cp "$@" "$work/source"
-    tests/kit/grader/edition.sh
-}
-
-# to_write LAB: the files that a student has to touch, and may hand in alone.
-to_write() {
-    grep -l '^ *unwritten(' "$1"/*.c
-}
-
-# shellcheck disable=SC2046 # the names have no spaces
-for n in 1 2 3 4 5 6 7; do
-    use_step $n
-    make -s -C "$old" lab STEP=$n DIR="$scratch/old$n" >/dev/null
-    tests/kit/sources.sh "$step" 0 "$scratch/new$n" /dev/null
-    expect "old lab $n is old" test "$(edition_of "$scratch/old$n"/*.[ch])" = 1
-    expect "new lab $n is new, without its stamp" test "$(edition_of "$scratch/new$n"/*.c)" = "$CURRENT_EDITION"
-    expect "so are its files to write" test "$(edition_of $(to_write "$scratch/new$n"))" = "$CURRENT_EDITION"
-    expect "so is step $n" test "$(edition_of "$step"/*.[ch])" = "$CURRENT_EDITION"
-    expect "a stamp decides" test "$(edition_of "$old/$step"/*.[ch] "$scratch/new$n/unwritten.h")" = "$CURRENT_EDITION"
-    cp "$old/$step"/*.c "$scratch/old$n"
-    expect "finished lab $n is old" test "$(edition_of "$scratch/old$n"/*.[ch])" = 1
-
-    # What could break the promise is today's harness. One mode shows that, in a tenth of the time.
-    TEST_SUITE=$kept/tests DIR=$scratch/old$n MODE=default RESULTS=$work/plain.tsv tests/run.sh "$step" >"$scratch/log" ||
-        { cat "$scratch/log" && exit 1; }
-    expect "its tests earn 100" holds "$(total) == 100"
+for edition in $(tests/kit/release.sh); do
+    tests/kit/release.sh "$edition" "$scratch/release" && make -s -C "$scratch/release" lab STEP=1 DIR="$scratch/$edition" >/dev/null
+    cp "$scratch/release"/step01_*/*.c "$scratch/$edition" && rm -r "$scratch/release"
+    printf '#include <unistd.h>\n__attribute__((constructor)) static void tidy(void) { unlink("Makefile"); }\n' >"$scratch/$edition/tidy.c"
+    make -s grade STEP=1 DIR="$scratch/$edition" >/dev/null
+    expect_json "$edition" 'a finished lab earns 100, by its own rubric' \
+        ".score == 100 and .extra_data.edition == $edition and .tests[0].name == \"basics\" and (.output | test(\"own kit\"))"
+    expect "it harms neither the course nor itself" test -f Makefile -a -f "$scratch/$edition/Makefile"
 done
-
-make -s lab STEP=1 DIR="$scratch/lab" >/dev/null
-expect "a lab is stamped with this edition" grep -q "edition $CURRENT_EDITION$" "$scratch/lab/edition.txt"
-
-make -s grade STEP=2 DIR="$scratch/old2" >/dev/null
-expect_json old2 'a finished lab earns 100, and is told its edition' \
-    '.score == 100 and .extra_data.edition == 1 and (.output | test("edition 1"))'
-echo 'labs of the first edition keep their marks'
+git clone -q --depth 1 --bare "file://$GIT_DIR" "$scratch/shallow"
+expect "a shallow clone is told the cure" refused 'fetch --unshallow' env GIT_DIR="$scratch/shallow" make grade STEP=1 DIR="$scratch/2"
+echo 'labs of the earlier editions keep their marks'

@@ -2,76 +2,42 @@
 # The work is found however it was packed, or not graded, with the cause.
 set -eu
 . tests/kit/grader_test/common.sh
-one=$scratch/one
+submit right && submit other && echo '// other' >>"$scratch/other/main.c"
+submit handout && sed -i 's/^    return /    unwritten(__func__);\n&/' "$scratch/handout"/*.c
+put() { mkdir -p "$2" && cp "$scratch/$1"/* "$2"; }
+tarred() { tar -czf "$2" -C "$scratch/$1" .; }
+zipped() { zip -qrm "$@" .; }
+look() { tests/kit/grader/find.sh "$scratch/one" address.c socket.c main.c && tests/kit/grader/mend.sh "$PWD" address.c socket.c main.c; }
 
-# hand_in FOLDERS...: a new submission, with a copy of step 1 in each.
-hand_in() {
-    rm -rf "$one" && mkdir "$one"
-    for folder; do
-        mkdir -p "$one/$folder"
-        cp step01_*/*.[ch] "$one/$folder"
-    done
-}
-
-look() {
-    use_step 1
-    tests/kit/grader/find.sh "${1:-$one}" address.c socket.c main.c
-}
-
-is_found() {
-    look "$@" && diff -x Makefile -x build -x server step01_* "$work/source"
-}
-
-# pack COMMAND...: runs it in the submission, and removes the folder that it has packed.
-pack() {
-    (cd "$one" && "$@" && rm -r lab)
-}
-
-hand_in 'my work/lab 1' '__MACOSX/my work/lab 1' .git/old
-echo junk >"$one/my work/lab 1/._main.c"
-expect "a lab two folders down is found" is_found
-hand_in . backup
-echo old >>"$one/backup/main.c"
-expect "a backup inside the work is not the work" is_found
-hand_in lab
-echo 'int main;' >"$one/main.c"
-expect "nor is a stray main.c above it" is_found
-hand_in lab
-pack zip -qr 'lab [1].ZIP' lab
-expect "a zip in the folder is opened" is_found
-expect "so is a zip by itself" is_found "$one/lab [1].ZIP"
-hand_in lab
-pack tar -czf handin.tar.gz -C lab .
-expect "and a tar file" is_found
-hand_in lab
-(cd "$one" && zip -qr lab.zip lab)
-expect "two equal copies are one" is_found
-echo newer >>"$one/lab/main.c"
-expect "two that differ are ambiguous" refused 'Both lab.zip/lab/ and lab/' look
-hand_in lab
-pack zip -qr -P secret lab.zip lab
-expect "a zip with a password is named" refused 'lab.zip cannot be unpacked' look
-hand_in
-echo 'Rar!' >"$one/lab.rar"
-expect "an unknown archive is no 0" refused 'No folder, zip or tar file' look
-hand_in lab
-head -c 101000000 /dev/zero >"$one/lab/huge.c"
-pack zip -1qr lab.zip lab
-expect "a huge archive is refused unopened" refused 'more than 100 MB' look
-
-mend() {
-    look && tests/kit/grader/mend.sh "$PWD/$step" address.c socket.c main.c
-}
-hand_in .
-rm "$one/socket.c"
-expect "an answer is never supplied" refused 'It lacks socket.c' mend
-hand_in .
-mv "$one/log.c" "$one/logging.c"
-expect "a renamed file is not missing" test -z "$(mend)"
+# How the submission is made, and what the grader says. Unless that is a refusal, it must find the right files.
+while IFS='|' read -r making message; do
+    rm -rf "$scratch/one" && mkdir "$scratch/one" && (cd "$scratch/one" && eval "$making") && use_step 1
+    if look >"$scratch/log" 2>&1; then outcome=$(diff -r "$scratch/right" "$work/source" 2>&1 || true); else outcome=REFUSED; fi
+    expect "after $making: $message, not: $outcome $(cat "$scratch/log")" test "$(echo "$outcome" | cat - "$scratch/log" | paste -s -d ' ' | grep -c "^$message")" = 1
+done <<'END'
+put right .|$
+put right 'my work/lab 1'; put other __MACOSX/lab; put other .git/old| The work was found in my work/lab 1/.$
+put right .; put other backup| The other copy, in backup/, is not graded
+put handout .; put right my_solution| The work was found in my_solution/. The other copy, in the top folder
+put right lab; echo 'int main;' >main.c| The work was found in lab/
+put right lab; zipped 'lab [1].ZIP'| The work was found in lab .1..ZIP/lab/
+tarred right handin.tar.gz; zipped all.zip| The work was found in all.zip/handin.tar.gz/
+tarred other handin.tar.gz; tarred other handin.tar-9.gz; tarred right 'handin.tar (10).gz'| .* The latest attempt counts
+tarred handout lab-1.tar.gz; tarred right handin.tar.gz| The work was found in handin.tar.gz/
+put right lab; zip -qr lab.zip lab| The work was found in lab.*/.$
+put right .; mv main.c Main.C; mv log.c log-2.c.txt| The file Main.C is taken for main.c
+put right .; rm log.[ch]| These files were missing
+put right .; mv socket.c net.c|Only in .*: net.c Only in .*: socket.c$
+put right a; put other b|REFUSED .* Both a/ and b/
+put right lab; zipped -P secret lab.zip|REFUSED The archive lab.zip cannot be unpacked
+echo Rar >lab.rar|REFUSED It holds lab.rar
+head -c 101000000 /dev/zero >main.c; zipped -1 lab.zip|REFUSED Its files are more than 100 MB
+put right .; rm socket.c|REFUSED It lacks socket.c
+put right .; rm log.c; echo 'oneloop 0.3.0 lab 01 edition 3 blank' >edition.txt|REFUSED It lacks log.c
+END
 
 for n in 1 2 3 4 5 6 7; do
     use_step $n
-    tests/kit/grader/find.sh "$PWD/$step" main.c
-    expect "step $n itself needs no mending" test -z "$(tests/kit/grader/mend.sh "$PWD/$step")"
+    expect "step $n needs no mending" test -z "$(tests/kit/grader/find.sh "$PWD/$step" main.c && tests/kit/grader/mend.sh "$PWD" 2>&1)"
 done
 echo 'packaging costs nothing'

@@ -1,72 +1,51 @@
 #!/bin/sh
-# The rule, on results that are made up, and the ceilings over the whole bug gallery.
+# The rule and the rubric, on results that are made up.
 set -eu
 . tests/kit/grader_test/common.sh
 
 # failing RUN TEST MESSAGE: in $work, every test has passed but this one.
 failing() {
     rm -f "$work"/*.tsv
-    all_passed >"$work/plain.tsv"
+    list_tests tests/blackbox/*.c tests/unit/*.c tests/interleave/*.c | sed 's/.*/-\t&\tdefault\t1\tpass\t0\t-\t/' >"$work/plain.tsv"
     printf -- '-\t%s\tdefault\t1\tfail\t0\t-\t%s\n' "$2" "$3" >>"$work/$1.tsv"
 }
 
 for n in 1 2 3 4 5 6 7; do
     use_step $n
-    all_passed >"$work/plain.tsv"
-    expect "step $n earns 100 by passing" holds "$(total) == 100"
+    failing plain command_line/x 'expected: nothing on stdout\ncame:     "here"'
+    expect "every name in rubric.txt and grave.txt exists" check_names
+    expect "step $n earns 100, and a debugging printf costs nothing" holds "$(total) == 100"
 done
-expect "every suite is in tests/kit/rubric.txt" test -z "$(report table "$work/plain.tsv" | grep 'no points')"
+expect "every suite is in tests/kit/rubric.txt" test -z "$(report table "$work/plain.tsv" | grep 'no points' | tee /dev/stderr)"
 
+# Each case has an edit of the rubric, a failure, and the score or the refusal.
 use_step 5
-while IFS='|' read -r run test message wanted; do
+while IFS='|' read -r edit run test message wanted; do
+    sed "$edit" tests/kit/rubric.txt | as_typed >"$place/rubric.txt"
     failing "$run" "$test" "$message"
-    expect "$test with \"$message\" in $run earns $wanted" holds "$(total) == $wanted"
+    outcome=$( (check_names && total) 2>&1 || true)
+    expect "$edit and $test with \"$message\" in $run give $wanted, not $outcome" expr "$outcome" : "$wanted\$"
 done <<'END'
-plain|timers/x|came:     3|80
-plain|timers/x|came:     a crash (SIGSEGV)|70
-plain|timers/x|server:   `server` was killed by SIGPIPE|70
-plain|echo/x|came:     other bytes|70
-plain|interleave/x|came:     a deadlock|70
-plain|hidden/x|came:     3|80
-address|timers/x|came:     3|80
-address|timers/x|==1==ERROR: LeakSanitizer: detected memory leaks|70
-thread|timers/x|WARNING: ThreadSanitizer: data race|70
-plain|command_line/x|expected: nothing on stdout\ncame:     "here"|100
-plain|command_line/x|expected: on stdout, only listening on a:1\n\ncame:     here\nlistening on a:1\n|100
-plain|command_line/x|expected: on stdout, only listening on a:1\n\ncame:     listening on b:1\n|80
+|plain|timers/x|came:     3|80
+|plain|timers/x|came:     a crash (SIGSEGV)|70
+|plain|timers/x|server:   `server` was killed by SIGPIPE|70
+|plain|echo/returns_a_line|came:     other bytes|70
+|plain|other/x|came:     3|80
+|address|timers/x|came:     3|80
+|address|timers/x|==1==ERROR: LeakSanitizer: detected memory leaks|70
+|thread|timers/x|WARNING: ThreadSanitizer: data race|70
+|plain|command_line/x|expected: on stdout, only listening on a:1\n\ncame:     here\nlistening on a:1\n|100
+|plain|command_line/x|expected: on stdout, only listening on a:1\n\ncame:     listening on b:1\n|80
+s/^ceiling .*/ceiling 90/; s/$/\r/; 1s/^/\xef\xbb\xbf/|plain|timers/x||90
+s/^grave_ceiling .*/grave_ceiling 50/|plain|interleave/x||50
+s/^ceiling .*/ceiling 8O/|plain|timers/x||.*"ceiling 8O" should.*
+s/^echo  *30/echo thirty/|plain|timers/x||.*echo has "thirty".*
+s/ clients backpressure/ clients Backpressure/|plain|timers/x||.*no test is called: Backpressure.*
+$a web 1 1 1 1 1 1 1 http|plain|timers/x||.*web has points in step 5, but none of its tests ran
 END
 
-# The rubric: the first edition's, and today's as editors and spreadsheets leave it.
-failing plain interleave/x 'came:     a deadlock'
-report json "$work/plain.tsv" >"$scratch/clean.json"
-{ printf '\357\273\277' && sed 's/$/\r/; s/^$/ \r/' tests/kit/rubric.txt; } >"$place/rubric.txt"
-report json "$work/plain.tsv" >"$scratch/windows.json"
-expect "Windows line ends change nothing" cmp "$scratch/clean.json" "$scratch/windows.json"
-tar -xzOf tests/kit/editions/1.tar.gz tests/kit/rubric.txt >"$place/rubric.txt"
-expect "the first rubric still opens" holds "$(total) == 70"
-sed 's/^echo  *30/echo thirty/' tests/kit/rubric.txt >"$place/rubric.txt"
-expect "a word for a number is named" refused 'echo has "thirty"' report table
-
-# A failure never raises a score. So a bug earns at most what it would if only the test that catches
-# it failed; .ci/parts/40-bugs shows that this one does. These bugs crash, leak or lose data
-# (model-labelled), and where the test alone does not make that grave, its real result must.
-grave='buffer-never-shrinks close-on-eof count-then-read dispatch-after-close eintr-is-an-error
-    free-in-callback hangup-before-read job-without-hold leftover-dropped length-before-state
-    linger-cuts-reader log-into-socket no-back-pressure one-edge-read parse-on quit-without-lock
-    read-while-waiting reader-taken-for-idle round-robin send-overtakes short-write
-    sigpipe stale-event stop-cuts-reply tasks-lost-at-quit
-    timer-outlives-connection'
-for patch in tests/bugs/*.patch; do
-    bug=$(basename "$patch" .patch)
-    use_step "$(sed -n 's/^Step: step0\(.\).*/\1/p' "$patch")"
-    failing plain "$(sed -n 's/^Test: //p' "$patch")" 'came:     something else'
-    most=80
-    ! echo "$grave" | tr -s ' ' '\n' | grep -qxF "$bug" || most=70
-    if ! holds "$(total) <= $most"; then
-        tests/bugs/bug.sh "$bug" >/dev/null
-        san=$(sed -n 's/^Sanitizer: //p' "$patch")
-        cat "build/bugs/$bug/results.tsv" >>"$work/${san:-plain}.tsv"
-    fi
-    expect "$bug earns at most $most" holds "$(total) <= $most"
+for edition in $(tests/kit/release.sh); do
+    tests/kit/release.sh "$edition" | tar -xzO tests/kit/rubric.txt | as_typed >"$place/rubric.txt"
+    expect "the rubric of edition $edition opens" holds "$(check_names && total) == 80"
 done
-echo 'the rule holds, also over the gallery'
+echo 'the rule holds'

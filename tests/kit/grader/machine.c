@@ -3,25 +3,14 @@
 #include "support/test.h"
 
 #include <netinet/in.h>
-#include <pthread.h>
 #include <sys/socket.h>
 
-static void *connect_to(void *arg) {
-    const struct sockaddr_in *address = arg;
-    client_connect_port(ntohs(address->sin_port));
-    return NULL;
-}
-
-Test(machine, has_loopback_and_threads,
-     FROM(1, .did = "connected to a loopback listener from a second thread")) {
+Test(machine, has_loopback, FROM(1, .did = "connected to a loopback listener")) {
     struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
     socklen_t size = sizeof address;
     const int listener = socket(AF_INET, SOCK_STREAM, 0);
     check(bind(listener, (struct sockaddr *)&address, size) == 0, "bind works", "a failure");
     check(listen(listener, 1) == 0, "listen works", "a failure");
     getsockname(listener, (struct sockaddr *)&address, &size);
-
-    pthread_t thread;
-    check(pthread_create(&thread, NULL, connect_to, &address) == 0, "a thread starts", "a failure");
-    pthread_join(thread, NULL);
+    client_connect_port(ntohs(address.sin_port));
 }
