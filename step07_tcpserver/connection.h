@@ -138,7 +138,8 @@ bool connection_queue(struct connection *conn, task_fn task, void *arg);
 /* ---- Ending ----
  *
  * Any thread may call these three, and sends are refused from then on. Each returns false if the
- * connection has closed already, or its loop cannot be reached (see event_loop_queue). */
+ * connection has closed already, or its loop cannot be reached (see event_loop_queue). If that is
+ * for want of memory, the connection ends only at its next event, so call again. */
 
 /* Ends the connection gracefully: it writes what waits, shuts the write side, and closes when the
  * peer has finished too, however long that takes (but see options.linger). Input still arrives, and
