@@ -29,7 +29,7 @@ if [ "$name" = kv ] && [ -z "${DIR:-}" ]; then
     cat <<END
 The task and its hints are in docs/09_final_project.md. Begin with an empty file:
     mkdir ~/kv && touch ~/kv/main.c
-Check the stages up to the one that you are at, from 1 to 10:
+Check the stages up to the one that you are at, from 1 to 11:
     make exercise NAME=kv DIR=~/kv STAGE=1
 A solution is in tests/exercises/kv/solution/.
 END
@@ -37,11 +37,15 @@ END
 fi
 
 if [ "$name" = kv ]; then
-    case ${STAGE:=10} in
+    case ${STAGE:=11} in
     [1-9]) stages="kv0[1-$STAGE]_*" ;;
-    10) stages='kv*' ;;
-    *) echo "STAGE takes a number from 1 to 10, not \"$STAGE\"" >&2 && exit 2 ;;
+    10) stages='kv0*,kv10_*' ;;
+    11) stages='kv*' ;;
+    *) echo "STAGE takes a number from 1 to 11, not \"$STAGE\"" >&2 && exit 2 ;;
     esac
+    # For the injector's longest_turn.
+    export TEST_MODULE_FLAGS=-fsanitize-coverage=trace-pc
+    export LDFLAGS="${LDFLAGS:-} -Wl,--wrap=__sanitizer_cov_trace_pc"
     TEST_SUITE=$home TEST_AREA=kv FILTER=${FILTER:-$stages} exec tests/exercises/on_library.sh
 fi
 

@@ -19,4 +19,4 @@ done
 cp "$DIR"/*.[ch] "$whole"
 chmod -R u+w "$whole"
 echo "Copied $DIR, to build it with the library"
-DIR=$whole TEST_MODULE_FLAGS='-Iinclude/oneloop -Iinclude' exec tests/run.sh "$1"
+DIR=$whole TEST_MODULE_FLAGS="-Iinclude/oneloop -Iinclude ${TEST_MODULE_FLAGS:-}" exec tests/run.sh "$1"

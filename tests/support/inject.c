@@ -72,10 +72,26 @@ void inject_hook(enum call call, void (*hook)(void)) {
     hooks[call] = hook;
 }
 
+/* Code that is compiled with -fsanitize-coverage=trace-pc, and linked with --wrap for that flag's
+ * function, calls this in each basic block. */
+static _Thread_local long blocks_of_turn;
+void __wrap___sanitizer_cov_trace_pc(void);
+void __wrap___sanitizer_cov_trace_pc(void) {
+    blocks_of_turn++;
+}
+
+static void end_turn(void) {
+    if (blocks_of_turn > LOAD(inject_self->longest_turn))
+        atomic_store_explicit(&inject_self->longest_turn, blocks_of_turn, memory_order_relaxed);
+    blocks_of_turn = 0;
+}
+
 struct fault inject_next(enum call call) {
     const struct fault none = {0};
     if (inject_exempt)
         return none;
+    if (call == CALL_WAIT)
+        end_turn();
     void (*hook)(void) = LOAD(hooks[call]);
     if (hook)
         hook();

@@ -51,6 +51,7 @@ struct injector {
         atomic_long calls;  /* calls since the process began */
     } kinds[CALL_KINDS];
     atomic_long heap_bytes;        /* allocated and not yet freed by the program's own code */
+    atomic_long longest_turn;      /* most basic blocks between two waits; see inject.c */
     atomic_long bad_closes;        /* closes of a descriptor that was not open */
     atomic_long bad_wakeups;       /* writes to an eventfd that was not open */
     atomic_bool set_no_delay;      /* whether it has ever turned TCP_NODELAY on */
