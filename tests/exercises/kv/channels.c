@@ -4,8 +4,7 @@
 #include <unistd.h>
 
 Test(kv07_channels, reach_their_subscribers_only,
-     KV(.did = "published on two channels, with two subscribers and one",
-        .cause = "a message goes to the wrong clients, or is not the array of three")) {
+     KV(.did = "published on two channels, with two subscribers and one")) {
     const struct server *server = server_start("");
     const int publisher = client_connect(server);
     const int both = client_connect(server), one = client_connect(server);
@@ -15,7 +14,7 @@ Test(kv07_channels, reach_their_subscribers_only,
     subscribe(one, "news", 1);
     ask(publisher, "PUBLISH sport goal", ":1\r\n");
     send_words(publisher, "PUBLISH news", BYTES("a\0\r\n"));
-    client_expect(publisher, ":2\r\n");
+    expect(publisher, ":2\r\n");
     expect_message(both, "sport", BYTES("goal"));
     expect_message(both, "news", BYTES("a\0\r\n"));
     expect_message(one, "news", BYTES("a\0\r\n"));
@@ -23,8 +22,7 @@ Test(kv07_channels, reach_their_subscribers_only,
 }
 
 Test(kv07_channels, count_a_subscription_once,
-     KV(.did = "sent SUBSCRIBE a b a, and published on each",
-        .cause = "there is one reply for all the names, or a is entered twice")) {
+     KV(.did = "sent SUBSCRIBE a b a, and published on each")) {
     const struct server *server = server_start("");
     const int publisher = client_connect(server), subscriber = client_connect(server);
     ask(subscriber, "SUBSCRIBE a b a",
@@ -37,8 +35,7 @@ Test(kv07_channels, count_a_subscription_once,
 }
 
 Test(kv07_channels, leave_a_subscriber_few_commands,
-     KV(.did = "sent SET, PUBLISH and PING after SUBSCRIBE",
-        .cause = "a subscriber is treated like any other client")) {
+     KV(.did = "sent SET, PUBLISH and PING after SUBSCRIBE")) {
     const int client = kv_start();
     ask(client, "SUBSCRIBE", "-ERR wrong number of arguments");
     subscribe(client, "news", 1);
@@ -49,8 +46,7 @@ Test(kv07_channels, leave_a_subscriber_few_commands,
 }
 
 Test(kv07_channels, forget_those_who_leave,
-     KV(.did = "published while subscribers closed or reset, and new ones came",
-        .cause = "on_close leaves the connection in a channel's list")) {
+     KV(.did = "published while subscribers closed or reset, and new ones came")) {
     const struct server *server = server_start("");
     const int publisher = client_connect(server);
     for (int round = 0; round < 3; round++) {

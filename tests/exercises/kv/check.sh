@@ -1,6 +1,7 @@
 #!/bin/sh
 # Proves that the final project's tests ask for what Redis does, that the solution passes them and a
-# server that does nothing passes none, and that Redis's own clients can use the solution.
+# server that does nothing passes none, and that Redis's own clients and three
+# client libraries can use the solution. .ci/parts/66-kv installs those.
 set -eu
 . tests/tools/bench/harness.sh
 begin
@@ -24,12 +25,24 @@ TEST_PATIENCE=0.3 make -s exercise NAME=kv DIR="$scratch/mute" >"$scratch/log" 2
 awk -F '\t' '$5 != "fail" { print; wrong = 1 } END { exit wrong || NR < 10 }' "$RESULTS" ||
     die "each should fail. $(tail -n 20 "$scratch/log")"
 
-echo "Redis's clients, on the solution"
+use_libraries() {
+    timeout 200 node .ci/redis_clients.mjs "$port"
+    timeout 200 /usr/bin/python3 .ci/redis_clients.py "$port" # Debian's, which has python3-redis
+}
+
+echo 'The client libraries, on Redis'
+cc -o "$scratch/redis" tests/exercises/kv/redis/main.c
+start "$scratch/redis"
+use_libraries
+stop
+
+echo "The client libraries and Redis's own clients, on the solution"
 make -s -j "$(nproc)" install PREFIX="$scratch/prefix"
 # shellcheck disable=SC2046 # a list of flags
 cc -O2 -o "$scratch/kv" tests/exercises/kv/solution/*.c \
     $(PKG_CONFIG_LIBDIR=$scratch/prefix/lib/pkgconfig pkg-config --cflags --libs oneloop)
 start "$scratch/kv" --port 0
+use_libraries
 
 cli() {
     timeout 20 redis-cli -h 127.0.0.1 -p "$port" "$@"

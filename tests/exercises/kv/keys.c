@@ -4,9 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-Test(kv04_keys, are_set_replaced_and_deleted,
-     KV(.did = "sent SET, GET and DEL",
-        .cause = "the value points into the input, which is only lent; or DEL miscounts")) {
+Test(kv04_keys, are_set_replaced_and_deleted, KV(.did = "sent SET, GET and DEL")) {
     const int client = kv_start();
     ask(client, "GET color", "$-1\r\n");
     ask(client, "SET color blue", "+OK\r\n");
@@ -22,13 +20,12 @@ Test(kv04_keys, are_set_replaced_and_deleted,
 }
 
 Test(kv04_keys, and_values_take_any_bytes,
-     KV(.did = "used keys that differ only after a zero byte, an empty key and an empty value",
-        .cause = "strcmp or strdup is used on a key or a value")) {
+     KV(.did = "used keys that differ only after a zero byte, an empty key and an empty value")) {
     const int client = kv_start();
-    client_send_bytes(client, BYTES("*3\r\n$3\r\nSET\r\n$3\r\nk\0a\r\n$3\r\n\0\r\n\r\n"));
-    client_expect(client, "+OK\r\n");
+    send_bytes(client, BYTES("*3\r\n$3\r\nSET\r\n$3\r\nk\0a\r\n$3\r\n\0\r\n\r\n"));
+    expect(client, "+OK\r\n");
     send_words(client, "GET", BYTES("k\0b"));
-    client_expect(client, "$-1\r\n");
+    expect(client, "$-1\r\n");
     ask(client, "GET k", "$-1\r\n");
     send_words(client, "GET", BYTES("k\0a"));
     expect_string(client, BYTES("\0\r\n"));
@@ -38,38 +35,36 @@ Test(kv04_keys, and_values_take_any_bytes,
 }
 
 Test(kv04_keys, are_shared_and_many,
-     KV(.did = "set 5,000 keys from one client, and read and deleted them from another",
-        .cause = "keys are lost when the table grows or shrinks, or each client has its own"),
+     KV(.did = "set 5,000 keys from one client, and read and deleted them from another"),
      .timeout = 90) {
     enum { KEYS = 5000 };
     const struct server *server = server_start("");
     const int writer = client_connect(server), reader = client_connect(server);
     for (int i = 0; i < KEYS; i++)
-        client_send(writer, text("SET key%d %04d\r\n", i, i));
+        send_text(writer, text("SET key%d %04d\r\n", i, i));
     for (int i = 0; i < KEYS; i++)
-        client_expect(writer, "+OK\r\n");
+        expect_reply(writer, text("SET key%d %04d", i, i), "+OK\r\n");
     for (int i = 0; i < KEYS; i++)
-        client_send(reader, text("GET key%d\r\nDEL key%d\r\n", i, i));
-    for (int i = 0; i < KEYS; i++)
-        client_expect(reader, text("$4\r\n%04d\r\n:1\r\n", i));
+        send_text(reader, text("GET key%d\r\nDEL key%d\r\n", i, i));
+    for (int i = 0; i < KEYS; i++) {
+        expect_reply(reader, text("GET key%d, DEL key%d", i, i), "$4\r\n");
+        expect(reader, text("%04d\r\n:1\r\n", i));
+    }
 }
 
-Test(kv04_keys, are_safe_from_a_browser,
-     KV(.did = "sent HTTP requests with a SET as their body",
-        .cause = "POST or Host: does not end the connection, or the lines after it still run")) {
+Test(kv04_keys, are_safe_from_a_browser, KV(.did = "sent HTTP requests with a SET as their body")) {
     const char *const heads[] = {"POST / HTTP/1.1\r\n", "PUT / HTTP/1.1\r\nHost: localhost\r\n"};
     const struct server *server = server_start("");
     for (size_t i = 0; i < sizeof heads / sizeof *heads; i++) {
         const int browser = client_connect(server);
-        client_send(browser, text("%s\r\nSET color red\r\n", heads[i]));
+        send_text(browser, text("%s\r\nSET color red\r\n", heads[i]));
         client_expect_closed(browser);
         ask(client_connect(server), "GET color", "$-1\r\n");
     }
 }
 
 Test(kv05_counters, count,
-     KV(.did = "sent INCR for a new key, and for numbers that SET had stored",
-        .cause = "the result is not stored as text, or has no room for one more digit")) {
+     KV(.did = "sent INCR for a new key, and for numbers that SET had stored")) {
     const int client = kv_start();
     ask(client, "INCR n", ":1\r\n");
     ask(client, "INCR n", ":2\r\n");
@@ -81,8 +76,7 @@ Test(kv05_counters, count,
     ask(client, "INCR n n", "-ERR wrong number of arguments");
 }
 
-Test(kv05_counters, have_64_bits,
-     KV(.did = "sent INCR at both ends of the range", .cause = "the sum overflows unnoticed")) {
+Test(kv05_counters, have_64_bits, KV(.did = "sent INCR at both ends of the range")) {
     const int client = kv_start();
     ask(client, "SET n -9223372036854775808", "+OK\r\n");
     ask(client, "INCR n", ":-9223372036854775807\r\n");
@@ -93,14 +87,13 @@ Test(kv05_counters, have_64_bits,
 }
 
 Test(kv05_counters, refuse_what_is_no_number,
-     KV(.did = "sent INCR for values that are nearly numbers",
-        .cause = "strtoll takes blanks, a plus and leading zeros, and stops at other text")) {
+     KV(.did = "sent INCR for values that are nearly numbers")) {
     const char *const values[] = {
         "", "a", "1a", " 1", "1 ", "+1", "01", "-0", "1.0", "-", "9223372036854775808"};
     const int client = kv_start();
     for (size_t i = 0; i < sizeof values / sizeof *values; i++) {
         send_words(client, "SET n", values[i], strlen(values[i]));
-        client_expect(client, "+OK\r\n");
+        expect(client, "+OK\r\n");
         send_words(client, "INCR n", NULL, 0);
         expect_reply(client, text("INCR of '%s'", values[i]), "-ERR value is not an integer");
         send_words(client, "GET n", NULL, 0);
@@ -108,9 +101,7 @@ Test(kv05_counters, refuse_what_is_no_number,
     }
 }
 
-Test(kv05_counters, lose_no_update,
-     KV(.did = "sent INCR for one key from 8 clients at once",
-        .cause = "several loops share the keys without a lock"),
+Test(kv05_counters, lose_no_update, KV(.did = "sent INCR for one key from 8 clients at once"),
      .timeout = 90) {
     enum { CLIENTS = 8, EACH = 500 };
     const struct server *server = server_start("");
@@ -118,7 +109,7 @@ Test(kv05_counters, lose_no_update,
     for (int i = 0; i < CLIENTS; i++)
         clients[i] = client_connect(server);
     for (int i = 0; i < CLIENTS * EACH; i++)
-        client_send(clients[i % CLIENTS], "INCR n\r\n");
+        send_text(clients[i % CLIENTS], "INCR n\r\n");
     for (int i = 0; i < CLIENTS * EACH; i++)
         expect_reply(clients[i % CLIENTS], "INCR n", ":");
     ask(clients[0], "GET n", "$4\r\n4000\r\n");
@@ -137,8 +128,7 @@ static void await_expiry(int client, const char *key) {
 }
 
 Test(kv06_expiry, is_told_by_ttl,
-     KV(.did = "gave keys a lifetime with EX, PX and EXPIRE, and asked for it",
-        .cause = "the units are mixed up, or TTL rounds down")) {
+     KV(.did = "gave keys a lifetime with EX, PX and EXPIRE, and asked for it")) {
     const int client = kv_start();
     const double began = test_now();
     ask(client, "TTL a", ":-2\r\n");
@@ -156,8 +146,7 @@ Test(kv06_expiry, is_told_by_ttl,
 }
 
 Test(kv06_expiry, comes_and_is_never_early,
-     KV(.did = "set keys with PX 200 and EXPIRE 1, and watched them go",
-        .cause = "nothing removes the key, or the deadline is in another unit than the clock")) {
+     KV(.did = "set keys with PX 200 and EXPIRE 1, and watched them go")) {
     const int client = kv_start();
     const double began = test_now();
     ask(client, "SET a 5 PX 200", "+OK\r\n");
@@ -174,14 +163,13 @@ Test(kv06_expiry, comes_and_is_never_early,
 }
 
 Test(kv06_expiry, goes_with_the_old_value,
-     KV(.did = "replaced, deleted and prolonged keys that were about to expire",
-        .cause = "the old timer is not cancelled")) {
+     KV(.did = "replaced, deleted and prolonged keys that were about to expire")) {
     const int client = kv_start();
-    client_send(client, "SET a 1 PX 300\nSET a 2\n"
-                        "SET b 1 PX 300\nDEL b\nSET b 2\n"
-                        "SET c 2 PX 300\nEXPIRE c 100\n"
-                        "SET last 1 PX 350\n");
-    client_expect(client, "+OK\r\n+OK\r\n+OK\r\n:1\r\n+OK\r\n+OK\r\n:1\r\n+OK\r\n");
+    send_text(client, "SET a 1 PX 300\nSET a 2\n"
+                      "SET b 1 PX 300\nDEL b\nSET b 2\n"
+                      "SET c 2 PX 300\nEXPIRE c 100\n"
+                      "SET last 1 PX 350\n");
+    expect(client, "+OK\r\n+OK\r\n+OK\r\n:1\r\n+OK\r\n+OK\r\n:1\r\n+OK\r\n");
     await_expiry(client, "last");
     ask(client, "GET a", "$1\r\n2\r\n");
     ask(client, "GET b", "$1\r\n2\r\n");
@@ -189,8 +177,7 @@ Test(kv06_expiry, goes_with_the_old_value,
 }
 
 Test(kv06_expiry, refuses_a_bad_lifetime,
-     KV(.did = "sent lifetimes that are no numbers, not positive, or huge",
-        .cause = "the key is changed before the checks, or a multiplication overflows")) {
+     KV(.did = "sent lifetimes that are no numbers, not positive, or huge")) {
     const int client = kv_start();
     ask(client, "SET a 1", "+OK\r\n");
     ask(client, "SET a 2 EX", "-ERR syntax error");
@@ -201,9 +188,10 @@ Test(kv06_expiry, refuses_a_bad_lifetime,
     ask(client, "SET a 2 PX -1", "-ERR invalid expire time");
     ask(client, "SET a 2 EX 9223372036854775807", "-ERR invalid expire time");
     ask(client, "EXPIRE a 9223372036854775807", "-ERR invalid expire time");
+    ask(client, "EXPIRE a -9223372036854776", "-ERR invalid expire time");
     ask(client, "EXPIRE a soon", "-ERR value is not an integer");
     ask(client, "GET a", "$1\r\n1\r\n");
     ask(client, "TTL a", ":-1\r\n");
-    ask(client, "EXPIRE a -1", ":1\r\n");
+    ask(client, "EXPIRE a -9223372036854775", ":1\r\n");
     ask(client, "GET a", "$-1\r\n");
 }

@@ -1,6 +1,7 @@
 /* Stages 8 to 10: slow clients, limits, and the finishing touches. */
 #include "resp.h"
 
+#include <errno.h>
 #include <linux/tcp.h>
 #include <netinet/in.h>
 #include <poll.h>
@@ -11,30 +12,13 @@
 
 enum { MAX_WORD = 8 * MIB, MAX_LINE = 65536 };
 
-static void set_pattern(int client, const char *words, size_t size, unsigned seed) {
-    send_words(client, words, pattern(size, seed), size);
-    expect_reply(client, words, "+OK\r\n");
-}
-
-/* The piece that many times over, between two other texts. It lasts until the next call. */
-static const char *repeat(const char *before, const char *piece, int times, const char *after) {
-    static char result[2 * MAX_LINE];
-    char *end = stpcpy(result, before);
-    for (int i = 0; i < times; i++)
-        end = stpcpy(end, piece);
-    stpcpy(end, after);
-    return result;
-}
-
 Test(kv08_slow, reader_gets_every_reply,
-     KV(.did = "asked for 100 values of 1 MiB in one write, and read them late",
-        .cause = "the pause comes only after the loop over the requests, or nothing resumes"),
-     .timeout = 90) {
+     KV(.did = "asked for 100 values of 1 MiB in one write, and read them late"), .timeout = 90) {
     const struct server *server = server_start("");
     const int client = client_connect(server);
     set_pattern(client, "SET a", MIB, 0);
     set_pattern(client, "SET b", MIB, 1);
-    client_send(client, repeat("", "GET a\r\nGET b\r\n", 50, ""));
+    send_text(client, repeat("", "GET a\r\nGET b\r\n", 50, ""));
     server_expect_idle(server);
     ask(client_connect(server), "PING", "+PONG\r\n");
     for (unsigned i = 0; i < 100; i++)
@@ -43,24 +27,36 @@ Test(kv08_slow, reader_gets_every_reply,
 }
 
 Test(kv08_slow, reader_is_made_to_wait_unlike_redis,
-     KV(.did = "asked for 30 values of 1 MiB and then sent a SET, without reading",
-        .cause = "requests are carried out however much output waits"),
+     KV(.did = "asked for 30 values of 1 MiB and sent a SET, without reading; then shut down the "
+               "write side"),
      .timeout = 90) {
     const struct server *server = server_start("");
     const int client = client_connect(server), other = client_connect(server);
     set_pattern(client, "SET a", MIB, 0);
-    client_send(client, repeat("", "GET a\r\n", 30, "SET reached 1\r\n"));
+    send_text(client, repeat("", "GET a\r\n", 30, "SET reached 1\r\n"));
+    shutdown(client, SHUT_WR);
     check(client_wait(client, POLLIN, test_patience()), "the first reply", "silence");
     server_expect_idle(server);
     ask(other, "GET reached", "$-1\r\n");
     for (int i = 0; i < 30; i++)
         expect_string(client, pattern(MIB, 0), MIB);
-    client_expect(client, "+OK\r\n");
+    expect_reply(client, "SET reached 1", "+OK\r\n");
+    expect_end(client);
+}
+
+/* The key is long, so that the kernel cannot hold all the requests. */
+Test(kv08_slow, reader_may_write_a_long_pipeline_first,
+     KV(.did = "wrote 200,000 GETs before it read any reply"), .timeout = 90) {
+    const int client = kv_start();
+    ask(client, text("SET %0200d %0100d", 1, 2), "+OK\r\n");
+    for (int i = 0; i < 200; i++)
+        send_text(client, repeat("", text("*2\r\n$3\r\nGET\r\n$200\r\n%0200d\r\n", 1), 1000, ""));
+    for (int i = 0; i < 200; i++)
+        expect(client, repeat("", text("$100\r\n%0100d\r\n", 2), 1000, ""));
 }
 
 Test(kv08_slow, subscriber_is_dropped_alone,
-     KV(.did = "published 60 MiB to one subscriber that reads, and one that does not",
-        .cause = "max_overrun is not 32 MiB, or a send that failed is counted"),
+     KV(.did = "published 60 MiB to one subscriber that reads, and one that does not"),
      .timeout = 90) {
     const struct server *server = server_start("");
     const int publisher = client_connect(server);
@@ -79,9 +75,7 @@ Test(kv08_slow, subscriber_is_dropped_alone,
 }
 
 Test(kv09_limits, of_a_word,
-     KV(.did = "stored a value of 8 MiB, and announced one that is a byte longer",
-        .cause = "the limit is off by one, or is checked only once the bytes have come"),
-     .timeout = 90) {
+     KV(.did = "stored a value of 8 MiB, and announced one that is a byte longer"), .timeout = 90) {
     const struct server *server = server_start("");
     const int client = client_connect(server);
     set_pattern(client, "SET a", MAX_WORD, 0);
@@ -91,16 +85,14 @@ Test(kv09_limits, of_a_word,
 }
 
 Test(kv09_limits, of_a_line,
-     KV(.did = "sent a line of 65,536 bytes, and then more than that without a newline",
-        .cause = "the server waits for a newline for ever")) {
+     KV(.did = "sent a line of 65,536 bytes, and then more than that without a newline")) {
     const struct server *server = server_start("");
     ask_line(client_connect(server), repeat("PING", " ", MAX_LINE - 5, "\n"), "+PONG\r\n");
     expect_refusal(server, repeat("", "x", MAX_LINE + 1, ""));
 }
 
 Test(kv09_limits, of_a_length,
-     KV(.did = "announced 2^32 + 1 words, and sent lengths that never end",
-        .cause = "the count is cut to an int, or the server waits for a CR LF for ever")) {
+     KV(.did = "announced 2^32 + 1 words, and sent lengths that never end")) {
     const struct server *server = server_start("");
     ask_line(client_connect(server), repeat("*1024\r\n$3\r\nDEL\r\n", "$1\r\na\r\n", 1023, ""),
              ":0\r\n");
@@ -124,8 +116,7 @@ static int fill(int client) {
 }
 
 Test(kv09_limits, of_memory,
-     KV(.did = "filled --maxmemory 8000000, emptied it with DEL, and filled it again",
-        .cause = "the bytes of a value that is replaced or deleted stay counted"),
+     KV(.did = "filled --maxmemory 8000000, emptied it with DEL, and filled it again"),
      .timeout = 90) {
     const int client = client_connect(server_start("--maxmemory 8000000"));
     for (int i = 0; i < 100; i++)
@@ -143,8 +134,7 @@ static bool takes_a_mebibyte(int client) {
 }
 
 Test(kv09_limits, of_memory_leave_out_expired_keys,
-     KV(.did = "filled --maxmemory, let every key expire, and never asked for them again",
-        .cause = "an expired key is freed only when it is looked up: give it a timer"),
+     KV(.did = "filled --maxmemory, let every key expire, and never asked for them again"),
      .timeout = 90) {
     const int client = client_connect(server_start("--maxmemory 8000000"));
     const int count = fill(client);
@@ -154,27 +144,66 @@ Test(kv09_limits, of_memory_leave_out_expired_keys,
     check_eventually(takes_a_mebibyte(client), "room for a new key", "an error");
 }
 
+/* The limit is 33 MB. A buffer may have more room than bytes. */
+static void expect_little_memory(const struct server *server, const char *when) {
+    const long used = server->injector->heap_bytes;
+    check(used < 128L * MIB, "at most 128 MiB from malloc, %s", "%ld MiB", when, used / MIB);
+}
+
+Test(kv09_limits, of_all_output_unlike_redis,
+     KV(.did = "published 16 MiB under --maxmemory 1000000, to one subscriber that reads and 20 "
+               "that do not"),
+     .timeout = 90) {
+    const struct server *server = server_start("--maxmemory 1000000");
+    const int publisher = client_connect(server), quick = client_connect(server);
+    subscribe(quick, "news", 1);
+    for (int i = 0; i < 20; i++)
+        subscribe(client_connect(server), "news", 1);
+    for (unsigned i = 0; i < 32; i++) {
+        send_words(publisher, "PUBLISH news", pattern(MIB / 2, i), MIB / 2);
+        expect_reply(publisher, text("PUBLISH number %u", i + 1), i < 2 ? ":21\r\n" : ":");
+        expect_message(quick, "news", pattern(MIB / 2, i), MIB / 2);
+        expect_little_memory(server, "while subscribers fall behind");
+    }
+}
+
+Test(kv09_limits, of_a_pipeline_unlike_redis,
+     KV(.did = "wrote GETs without end under --maxmemory 1000000, and never read"), .timeout = 90) {
+    struct server *server = server_start("--maxmemory 1000000");
+    const int client = client_connect(server), other = client_connect(server);
+    set_pattern(other, "SET a", 10000, 0);
+    const char *gets = repeat("", "GET a\r\n", 10000, "");
+    size_t sent = 0;
+    for (ssize_t n; (n = client_try_send(client, gets + sent % 7, 69993, 0)) > 0;) {
+        sent += (size_t)n;
+        expect_little_memory(server, "while requests wait");
+    }
+    check((errno == ECONNRESET || errno == EPIPE) && sent > 16L * MIB,
+          "a reset, after more than 16 MiB", "%s, after %zu bytes",
+          errno == EAGAIN ? "the server took no more" : strerror(errno), sent);
+    server_expect_log(server, "WARN");
+    ask(other, "PING", "+PONG\r\n");
+}
+
 Test(kv09_limits, of_a_request_unlike_redis,
-     KV(.did = "sent 1,025 words, and a request of over 16 MiB that went on after the error",
-        .cause = "a limit is missing; or the connection is closed, not shut down and drained"),
+     KV(.did = "sent 1,025 words, and a request of over 16 MiB that went on after the error"),
      .timeout = 90) {
     const struct server *server = server_start("");
     expect_refusal(server, "*1025\r\n");
     expect_refusal(server, repeat("DEL", " a", 1024, "\r\n"));
     const int client = client_connect(server);
-    client_send(client, "*6\r\n$3\r\nDEL\r\n");
+    send_text(client, "*6\r\n$3\r\nDEL\r\n");
     for (int i = 0; i < 5; i++) {
-        client_send(client, "$8388608\r\n");
-        client_send_bytes(client, pattern(MAX_WORD, 0), MAX_WORD);
-        client_send(client, "\r\n");
+        send_text(client, "$8388608\r\n");
+        send_bytes(client, pattern(MAX_WORD, 0), MAX_WORD);
+        send_text(client, "\r\n");
     }
     expect_reply(client, "DEL with five keys of 8 MiB", "-ERR Protocol error");
-    client_expect_eof(client);
+    expect_end(client);
 }
 
 Test(kv09_limits, of_subscriptions_and_lifetimes_unlike_redis,
-     KV(.did = "passed the limits on a lifetime, a channel's name and a client's subscriptions",
-        .cause = "a limit is missing, or off by one"),
+     KV(.did = "passed the limits on a lifetime, a channel's name and a client's subscriptions"),
      .timeout = 90) {
     const int client = kv_start();
     ask(client, "SET a 1 EX 3153600000", "+OK\r\n");
@@ -195,14 +224,13 @@ static unsigned segments_received(int client) {
 }
 
 Test(kv10_finish, gathers_its_writes,
-     KV(.did = "sent 20 PUBLISH in one write, and counted the TCP segments that came back",
-        .cause = "options.gather_writes is not set")) {
+     KV(.did = "sent 20 PUBLISH in one write, and counted the TCP segments that came back")) {
     const struct server *server = server_start("");
     const int publisher = client_connect(server), subscriber = client_connect(server);
     subscribe(subscriber, "news", 1);
     const unsigned before = segments_received(subscriber);
-    client_send(publisher, repeat("", "PUBLISH news hello\r\n", 20, ""));
-    client_expect(publisher, repeat("", ":1\r\n", 20, ""));
+    send_text(publisher, repeat("", "PUBLISH news hello\r\n", 20, ""));
+    expect(publisher, repeat("", ":1\r\n", 20, ""));
     for (int i = 0; i < 20; i++)
         expect_message(subscriber, "news", BYTES("hello"));
     check(segments_received(publisher) == 1, "the replies in one segment", "%u",
@@ -211,23 +239,51 @@ Test(kv10_finish, gathers_its_writes,
           segments_received(subscriber) - before);
 }
 
+/* Moving a key takes at least three basic blocks, and freeing one takes a few hundred at most. */
+enum { MANY_KEYS = 300000, LONGEST_TURN = 500000 };
+
+static void expect_short_turns(const struct server *server, const char *when) {
+    const long longest = server->injector->longest_turn;
+    check(longest > 0 && longest <= LONGEST_TURN, "at most %d basic blocks in a turn, %s", "%ld",
+          LONGEST_TURN, when, longest);
+}
+
+Test(kv10_finish, takes_short_turns_unlike_redis,
+     KV(.did = "set 300,000 keys, 100 at a time, and moved the clock past all their deadlines"),
+     .timeout = 180) {
+    const struct server *server = server_start("");
+    const int client = client_connect(server);
+    ask(client, "PING", "+PONG\r\n");
+    server_expect_idle(server);
+    server->injector->longest_turn = 0; /* what it does to start delays nobody */
+    for (int key = 0; key < MANY_KEYS;) {
+        char requests[100 * 32], *end = requests;
+        for (int i = 0; i < 100; i++)
+            end += sprintf(end, "SET %d v EX 1000\r\n", key++);
+        ask_line(client, requests, repeat("", "+OK\r\n", 100, ""));
+    }
+    expect_short_turns(server, "while the table grows");
+    for (int i = 0; i < 2000; i++) { /* each is a turn, in which every timer is due */
+        server->injector->advanced_ns += INT64_C(2000) * 1000000000;
+        ask(client, text("GET %d", i * (MANY_KEYS / 2000)), "$-1\r\n");
+    }
+    expect_short_turns(server, "while the keys expire");
+}
+
 Test(kv10_finish, stops_with_work_in_hand,
-     KV(.did = "sent SIGTERM to a server with keys, timers, a subscriber and half a request",
-        .cause = "something is freed before on_close, or the loop is used once it is gone")) {
+     KV(.did = "sent SIGTERM to a server with keys, timers, a subscriber and half a request")) {
     struct server *server = server_start("");
     const int client = client_connect(server), subscriber = client_connect(server);
     subscribe(subscriber, "news", 1);
     ask(client, "SET a 1", "+OK\r\n");
     ask_line(client, "SET b 1 EX 100\r\n*2\r\n$3\r\nGET\r\n", "+OK\r\n");
     server_stop(server);
-    client_expect_eof(client);
-    client_expect_eof(subscriber);
+    expect_end(client);
+    expect_end(subscriber);
 }
 
 Test(kv10_finish, stops_after_the_reply_unlike_redis,
-     KV(.did = "sent SIGTERM while a reply of 8 MiB was on its way",
-        .cause = "the program ends by itself, and not through service_run"),
-     .timeout = 90) {
+     KV(.did = "sent SIGTERM while a reply of 8 MiB was on its way"), .timeout = 90) {
     struct server *server = server_start("--stop-limit 60");
     const int client = client_connect(server), idle = client_connect(server);
     ask(idle, "PING", "+PONG\r\n");
@@ -235,9 +291,9 @@ Test(kv10_finish, stops_after_the_reply_unlike_redis,
     send_words(client, "GET a", NULL, 0);
     check(client_wait(client, POLLIN, test_patience()), "the start of the reply", "silence");
     kill(server->pid, SIGTERM);
-    client_expect_eof(idle); /* so the stop has begun */
+    expect_end(idle); /* so the stop has begun */
     expect_string(client, pattern(MAX_WORD, 0), MAX_WORD);
-    client_expect_eof(client);
+    expect_end(client);
     close(client);
     server_expect_exit(server, 0);
 }

@@ -7,9 +7,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-Test(kv01_ping, answers_a_line,
-     KV(.did = "sent PING as a line, in several spellings",
-        .cause = "the line is not consumed, its CR is kept, or the name's case counts")) {
+Test(kv01_ping, answers_a_line, KV(.did = "sent PING as a line, in several spellings")) {
     const int client = kv_start();
     ask_line(client, "PING\r\n", "+PONG\r\n");
     ask_line(client, "PING\n", "+PONG\r\n");
@@ -17,8 +15,7 @@ Test(kv01_ping, answers_a_line,
 }
 
 Test(kv01_ping, goes_on_after_an_unknown_command,
-     KV(.did = "sent commands that do not exist, and then PING",
-        .cause = "only the start of the name is compared, or an error closes the connection")) {
+     KV(.did = "sent commands that do not exist, and then PING")) {
     const int client = kv_start();
     ask_line(client, "PIN\r\n", "-ERR unknown command");
     ask_line(client, "PINGS\r\n", "-ERR unknown command");
@@ -26,19 +23,16 @@ Test(kv01_ping, goes_on_after_an_unknown_command,
 }
 
 Test(kv01_ping, serves_others_beside_half_a_line,
-     KV(.did = "sent half a line, a whole one on another connection, and then the other half",
-        .cause = "half a line is consumed, or is kept where all the clients share it")) {
+     KV(.did = "sent half a line, a whole one on another connection, and then the other half")) {
     const struct server *server = server_start("");
     const int slow = client_connect(server);
-    client_send(slow, "PI");
+    send_text(slow, "PI");
     server_expect_idle(server);
     ask_line(client_connect(server), "PING\r\n", "+PONG\r\n");
     ask_line(slow, "NG\r\n", "+PONG\r\n");
 }
 
-Test(kv02_arrays, echoes,
-     KV(.did = "sent PING and ECHO as arrays",
-        .cause = "the CR LF after a string is not stepped over, or is missing from the reply")) {
+Test(kv02_arrays, echoes, KV(.did = "sent PING and ECHO as arrays")) {
     const int client = kv_start();
     ask(client, "PING", "+PONG\r\n");
     ask(client, "ping hello", "$5\r\nhello\r\n");
@@ -46,9 +40,7 @@ Test(kv02_arrays, echoes,
     ask_line(client, "*2\r\n$4\r\nECHO\r\n$0\r\n\r\n", "$0\r\n\r\n");
 }
 
-Test(kv02_arrays, take_any_bytes,
-     KV(.did = "sent ECHO with zeros, CR LF and every other byte",
-        .cause = "a string's end is searched for, or strlen or %s is used on it")) {
+Test(kv02_arrays, take_any_bytes, KV(.did = "sent ECHO with zeros, CR LF and every other byte")) {
     const int client = kv_start();
     send_words(client, "ECHO", BYTES("a\0b\r\n$1\r\n"));
     expect_string(client, BYTES("a\0b\r\n$1\r\n"));
@@ -58,15 +50,13 @@ Test(kv02_arrays, take_any_bytes,
 
 /* Redis compares names only up to a zero, so it takes this for PING if their hashes collide. */
 Test(kv02_arrays, take_the_whole_name_unlike_redis,
-     KV(.did = "sent a command whose name is PING and a zero byte",
-        .cause = "the name is compared only up to its first zero")) {
+     KV(.did = "sent a command whose name is PING and a zero byte")) {
     const int client = kv_start();
-    client_send_bytes(client, BYTES("*1\r\n$5\r\nPING\0\r\n"));
-    expect_reply(client, "PING and a zero byte", "-ERR unknown command");
+    send_bytes(client, BYTES("*1\r\n$5\r\nPING\0\r\n"));
+    expect(client, "-ERR unknown command");
 }
 
-Test(kv02_arrays, count_the_arguments,
-     KV(.did = "sent too few words, and too many", .cause = "their number is not checked")) {
+Test(kv02_arrays, count_the_arguments, KV(.did = "sent too few words, and too many")) {
     const int client = kv_start();
     ask(client, "ECHO", "-ERR wrong number of arguments");
     ask(client, "ECHO a b", "-ERR wrong number of arguments");
@@ -75,16 +65,14 @@ Test(kv02_arrays, count_the_arguments,
 }
 
 Test(kv02_arrays, cannot_forge_a_reply,
-     KV(.did = "sent an unknown command with CR LF in its name, and then PING",
-        .cause = "the error quotes the name as it came")) {
+     KV(.did = "sent an unknown command with CR LF in its name, and then PING")) {
     const int client = kv_start();
     ask(client, "a\r\n+forged\r\n", "-ERR unknown command");
     ask(client, "PING", "+PONG\r\n");
 }
 
 Test(kv02_arrays, have_lines_as_their_short_form,
-     KV(.did = "sent ECHO as a line, with blanks and with quotes",
-        .cause = "a line is not split into words as the statement says")) {
+     KV(.did = "sent ECHO as a line, with blanks and with quotes")) {
     const int client = kv_start();
     ask_line(client, "  ECHO \t hello \r\n", "$5\r\nhello\r\n");
     ask_line(client, "ECHO \"a b\"\n", "$3\r\na b\r\n");
@@ -93,9 +81,7 @@ Test(kv02_arrays, have_lines_as_their_short_form,
     ask_line(client, "ECHO 'it\\'s \\n'\n", "$7\r\nit's \\n\r\n");
 }
 
-Test(kv03_stream, waits_for_a_whole_request,
-     KV(.did = "sent an array a byte at a time",
-        .cause = "the parser reads past what has come, or consumes a part of a request")) {
+Test(kv03_stream, waits_for_a_whole_request, KV(.did = "sent an array a byte at a time")) {
     const char request[] = "*2\r\n$4\r\nECHO\r\n$10\r\n01234\r\n789\r\n";
     const struct server *server = server_start("");
     const int client = client_connect(server);
@@ -103,33 +89,32 @@ Test(kv03_stream, waits_for_a_whole_request,
         server_expect_idle(server);
         check(!client_wait(client, POLLIN, 0), "no reply to a part of a request",
               "bytes, or a close, after %zu", i);
-        client_send_bytes(client, &request[i], 1);
+        send_bytes(client, &request[i], 1);
     }
     expect_string(client, BYTES("01234\r\n789"));
 }
 
 Test(kv03_stream, answers_a_pipeline_in_order,
-     KV(.did = "sent 1,000 requests, arrays and lines in turn, in one write",
-        .cause = "on_message takes only one request")) {
+     KV(.did = "sent 1,000 requests, arrays and lines in turn, in one write")) {
     static char requests[1000 * 32];
     char *end = requests;
     for (int i = 1000; i < 2000; i += 2)
         end += sprintf(end, "*2\r\n$4\r\nECHO\r\n$4\r\n%d\r\nECHO %d\r\n", i, i + 1);
     const int client = kv_start();
-    client_send(client, requests);
-    for (int i = 1000; i < 2000; i++)
-        client_expect(client, text("$4\r\n%d\r\n", i));
+    send_text(client, requests);
+    for (int i = 1000; i < 2000; i++) {
+        expect_reply(client, text("ECHO %d", i), "$4\r\n");
+        expect(client, text("%d\r\n", i));
+    }
 }
 
 Test(kv03_stream, ignores_empty_requests,
-     KV(.did = "sent empty lines and empty arrays, and then PING",
-        .cause = "a request with no words is answered, or is never consumed")) {
+     KV(.did = "sent empty lines and empty arrays, and then PING")) {
     ask_line(kv_start(), "\r\n\n  \r\n*0\r\n*-1\r\nPING\r\n", "+PONG\r\n");
 }
 
 Test(kv03_stream, ends_at_a_protocol_error,
-     KV(.did = "sent requests that are malformed, each on a connection of its own",
-        .cause = "a length is read with strtol alone, or the connection is not shut down")) {
+     KV(.did = "sent requests that are malformed, each on a connection of its own")) {
     const struct server *server = server_start("");
     expect_refusal(server, "*x\r\n");
     expect_refusal(server, "*\r\n");
@@ -144,16 +129,15 @@ Test(kv03_stream, ends_at_a_protocol_error,
     const int client = client_connect(server);
     ask_line(client, "PING\r\n*x\r\nPING\r\n", "+PONG\r\n");
     expect_reply(client, "*x", "-ERR Protocol error");
-    client_expect_eof(client);
+    expect_end(client);
 }
 
 Test(kv03_stream, answers_a_client_that_has_finished,
-     KV(.did = "sent a request and a half, and shut down the write side",
-        .cause = "the end of input closes at once, or the half is taken for a request")) {
+     KV(.did = "sent a request and a half, and shut down the write side")) {
     const int client = kv_start();
-    client_send(client, "PING\r\n*2\r\n$4\r\nECHO\r\n$5\r\nhe");
+    send_text(client, "PING\r\n*2\r\n$4\r\nECHO\r\n$5\r\nhe");
     shutdown(client, SHUT_WR);
-    client_expect(client, "+PONG\r\n");
-    client_expect_eof(client);
+    expect(client, "+PONG\r\n");
+    expect_end(client);
     close(client);
 }

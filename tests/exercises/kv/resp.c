@@ -1,9 +1,12 @@
 #include "resp.h"
 
+#include <errno.h>
+#include <poll.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 int kv_start(void) {
@@ -28,6 +31,44 @@ const char *pattern(size_t size, unsigned seed) {
     return bytes + seed % PERIOD;
 }
 
+const char *repeat(const char *before, const char *piece, int times, const char *after) {
+    static char result[256 * 1024];
+    char *end = stpcpy(result, before);
+    for (int i = 0; i < times; i++)
+        end = stpcpy(end, piece);
+    stpcpy(end, after);
+    return result;
+}
+
+struct shown {
+    char text[160];
+};
+
+/* The first of the bytes, with line ends spelled out. */
+static struct shown show(const char *bytes, size_t size) {
+    struct shown shown = {0};
+    char *at = shown.text;
+    for (; size > 0 && at < shown.text + sizeof shown.text - 5; bytes++, size--) {
+        if (*bytes == '\r' || *bytes == '\n')
+            at = stpcpy(at, *bytes == '\r' ? "\\r" : "\\n");
+        else
+            *at++ = (char)(*bytes >= ' ' && *bytes <= '~' ? *bytes : '?');
+    }
+    stpcpy(at, size > 0 ? "..." : "");
+    return shown;
+}
+
+static struct shown asked;
+
+void send_bytes(int fd, const void *data, size_t size) {
+    asked = show(data, size);
+    client_send_bytes(fd, data, size);
+}
+
+void send_text(int fd, const char *request) {
+    send_bytes(fd, request, strlen(request));
+}
+
 static void put_string(FILE *request, const void *data, size_t size) {
     fprintf(request, "$%zu\r\n", size);
     fwrite(data, 1, size, request);
@@ -50,96 +91,120 @@ void send_words(int fd, const char *words, const void *last, size_t size) {
     if (last)
         put_string(request, last, size);
     fclose(request);
-    client_send_bytes(fd, bytes, length);
+    send_bytes(fd, bytes, length);
     free(bytes);
+    if (!last)
+        asked = show(words, strlen(words));
 }
 
-struct shown {
-    char text[160];
-};
+/* Like recv, but gives up with ETIMEDOUT. */
+static ssize_t receive(int fd, void *data, size_t capacity) {
+    if (client_wait(fd, POLLIN, test_patience()))
+        return client_try_receive(fd, data, capacity, MSG_DONTWAIT);
+    errno = ETIMEDOUT;
+    return -1;
+}
 
-/* The start of a text, with its line ends spelled out. */
-static struct shown show(const char *bytes) {
-    struct shown shown = {0};
-    for (char *at = shown.text; *bytes && at < shown.text + sizeof shown.text - 3; bytes++) {
-        if (*bytes == '\r' || *bytes == '\n')
-            at = stpcpy(at, *bytes == '\r' ? "\\r" : "\\n");
-        else
-            *at++ = (char)(*bytes >= ' ' && *bytes <= '~' ? *bytes : '?');
+static const char *outcome(ssize_t result) {
+    if (result < 0)
+        return errno == ETIMEDOUT ? "silence" : strerror(errno);
+    return result == 0 ? "the end of input" : "more bytes";
+}
+
+static void expect_bytes(int fd, const char *bytes, size_t size) {
+    for (size_t got = 0; got < size;) {
+        char part[65536];
+        const ssize_t n = receive(fd, part, size - got < sizeof part ? size - got : sizeof part);
+        check(n > 0 && memcmp(part, bytes + got, (size_t)n) == 0, "\"%s\" in reply to \"%s\"",
+              "%zu right bytes of %zu, then %s", show(bytes, size).text, asked.text, got, size,
+              n > 0 ? show(part, (size_t)n).text : outcome(n));
+        got += (size_t)n;
     }
-    return shown;
 }
 
 const char *receive_line(int fd) {
     static char line[1024];
     memset(line, 0, sizeof line);
-    for (size_t size = 0; size < sizeof line - 1 && !strchr(line, '\n'); size++)
-        check(client_receive(fd, &line[size], 1) == 1, "a line of reply",
-              "\"%s\", then the end of input", show(line).text);
-    check(strstr(line, "\r\n"), "a line that ends in \\r\\n", "\"%s\"", show(line).text);
+    for (size_t size = 0; size < sizeof line - 1 && !strchr(line, '\n'); size++) {
+        const ssize_t n = receive(fd, &line[size], 1);
+        check(n == 1, "a line in reply to \"%s\"", "\"%s\", then %s", asked.text,
+              show(line, size).text, outcome(n));
+    }
+    check(strstr(line, "\r\n"), "a line that ends in \\r\\n, in reply to \"%s\"", "\"%s\"",
+          asked.text, show(line, strlen(line)).text);
     return line;
 }
 
-void expect_reply(int fd, const char *request, const char *reply) {
+void expect(int fd, const char *reply) {
     const char *newline = strchr(reply, '\n');
     const size_t first = newline ? (size_t)(newline - reply) + 1 : strlen(reply);
     const char *line = receive_line(fd);
     check(strncmp(line, reply, first) == 0, "\"%s%s\" in reply to \"%s\"", "\"%s\"",
-          show(reply).text, newline ? "" : "...", show(request).text, show(line).text);
-    client_expect(fd, reply + first);
+          show(reply, strlen(reply)).text, newline ? "" : "...", asked.text,
+          show(line, strlen(line)).text);
+    expect_bytes(fd, reply + first, strlen(reply + first));
+}
+
+void expect_reply(int fd, const char *request, const char *reply) {
+    asked = show(request, strlen(request));
+    expect(fd, reply);
+}
+
+void expect_end(int fd) {
+    char byte;
+    const ssize_t n = receive(fd, &byte, 1);
+    check(n == 0, "an orderly end after \"%s\"", "%s", asked.text, outcome(n));
 }
 
 void expect_string(int fd, const void *data, size_t size) {
     char header[32];
     snprintf(header, sizeof header, "$%zu\r\n", size);
-    client_expect(fd, header);
-    for (size_t got = 0; got < size;) {
-        char part[65536];
-        const size_t n =
-            client_receive(fd, part, size - got < sizeof part ? size - got : sizeof part);
-        check(n > 0, "a string of %zu bytes", "%zu, then the end of input", size, got);
-        check(memcmp(part, (const char *)data + got, n) == 0, "the bytes that were sent",
-              "others, somewhere from byte %zu to %zu", got, got + n - 1);
-        got += n;
-    }
-    client_expect(fd, "\r\n");
+    expect(fd, header);
+    expect_bytes(fd, data, size);
+    expect_bytes(fd, BYTES("\r\n"));
 }
 
 void ask(int fd, const char *words, const char *reply) {
     send_words(fd, words, NULL, 0);
-    expect_reply(fd, words, reply);
+    expect(fd, reply);
 }
 
 void ask_line(int fd, const char *line, const char *reply) {
-    client_send(fd, line);
-    expect_reply(fd, line, reply);
+    send_text(fd, line);
+    expect(fd, reply);
+}
+
+void set_pattern(int fd, const char *words, size_t size, unsigned seed) {
+    send_words(fd, words, pattern(size, seed), size);
+    expect_reply(fd, words, "+OK\r\n");
 }
 
 int64_t ask_number(int fd, const char *words) {
     send_words(fd, words, NULL, 0);
     const char *line = receive_line(fd);
-    check(line[0] == ':', "a number in reply to \"%s\"", "\"%s\"", words, show(line).text);
+    check(line[0] == ':', "a number in reply to \"%s\"", "\"%s\"", words,
+          show(line, strlen(line)).text);
     return strtoll(line + 1, NULL, 10);
 }
 
 void expect_refusal(const struct server *server, const char *bytes) {
     const int fd = client_connect(server);
     ask_line(fd, bytes, "-ERR Protocol error");
-    client_expect_eof(fd);
+    expect_end(fd);
     close(fd);
 }
 
 void subscribe(int fd, const char *channel, int nth) {
     send_words(fd, "SUBSCRIBE", channel, strlen(channel));
-    expect_reply(fd, "SUBSCRIBE", "*3\r\n$9\r\nsubscribe\r\n");
+    expect(fd, "*3\r\n$9\r\nsubscribe\r\n");
     expect_string(fd, channel, strlen(channel));
     char count[32];
     snprintf(count, sizeof count, ":%d\r\n", nth);
-    expect_reply(fd, "SUBSCRIBE", count);
+    expect(fd, count);
 }
 
 void expect_message(int fd, const char *channel, const void *data, size_t size) {
-    client_expect(fd, "*3\r\n$7\r\nmessage\r\n");
+    expect(fd, "*3\r\n$7\r\nmessage\r\n");
     expect_string(fd, channel, strlen(channel));
     expect_string(fd, data, size);
 }

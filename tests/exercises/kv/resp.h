@@ -1,5 +1,6 @@
 /* A client of Redis's protocol, for the final project's tests. CI runs them against Redis too, all
- * but those whose names end in _unlike_redis. */
+ * but those whose names end in _unlike_redis. A failure names the request that it is about: the
+ * last that was sent, unless expect_reply has named another. */
 #ifndef KV_RESP_H
 #define KV_RESP_H
 
@@ -26,14 +27,24 @@ const char *text(const char *format, ...) __attribute__((format(printf, 1, 2)));
  * result lasts until the next call. */
 const char *pattern(size_t size, unsigned seed);
 
+/* The piece that many times over, between two other texts. It lasts until the next call. */
+const char *repeat(const char *before, const char *piece, int times, const char *after);
+
+void send_bytes(int fd, const void *data, size_t size);
+void send_text(int fd, const char *request);
+
 /* Sends the words, which are parted by spaces, as an array; with one more, if last is not NULL. */
 void send_words(int fd, const char *words, const void *last, size_t size);
 
 /* The next line, with its CR LF. The result lasts until the next call. */
 const char *receive_line(int fd);
 
-/* Expects this reply to the request. One without a CR LF is the start of a line. */
+/* Expects this reply. One without a CR LF is the start of a line. */
+void expect(int fd, const char *reply);
 void expect_reply(int fd, const char *request, const char *reply);
+
+/* Expects the end of input, with no byte before it and no reset. */
+void expect_end(int fd);
 
 /* Expects a bulk string with these bytes. */
 void expect_string(int fd, const void *data, size_t size);
@@ -41,6 +52,9 @@ void expect_string(int fd, const void *data, size_t size);
 /* Sends the words as an array, or as a line that is as it stands, and expects the reply. */
 void ask(int fd, const char *words, const char *reply);
 void ask_line(int fd, const char *line, const char *reply);
+
+/* Sends the words and pattern(size, seed), and expects +OK. */
+void set_pattern(int fd, const char *words, size_t size, unsigned seed);
 
 /* Sends the words, and returns the number that comes back. */
 int64_t ask_number(int fd, const char *words);

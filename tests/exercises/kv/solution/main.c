@@ -1,4 +1,5 @@
 /* A server that speaks Redis's protocol. docs/09_final_project.md says what it must do. */
+#include <malloc.h>
 #include <oneloop/service.h>
 #include <stdio.h>
 
@@ -14,24 +15,22 @@ static const char *set_max_memory(void *arg, const char *value) {
 /* Runs on the loop that will serve, before any client. */
 static bool init(struct event_loop *loop, void *arg) {
     struct kv *kv = arg;
-    kv->store.loop = loop;
-    if (!table_init(&kv->store.entries))
+    if (!store_init(&kv->store, loop))
         return false;
     return table_init(&kv->topics);
 }
 
 int main(int argc, char **argv) {
-    struct kv kv = {.store.limit = 1024 * 1024 * 1024};
+    struct kv kv = {.store.limit = 1024 * 1024 * 1024, .clients.store = &kv.store};
     struct tcp_server server = {
         .options = options_default(), .protocol = &kv_protocol, .context = &kv, .init = init};
     server.options.threads = 0;
     server.options.gather_writes = true;
-    server.options.max_overrun = 32 * 1024 * 1024; /* how far a subscriber may fall behind */
-    server.options.max_input =
-        MAX_REQUEST_SIZE + BUFFER_RECEIVE_SIZE; /* so that our error is first */
+    server.options.max_overrun = PTRDIFF_MAX; /* client.c has a limit for all clients together */
 
-    const struct flag flags[] = {{"maxmemory", "BYTES", "room for keys and values (1073741824)",
-                                  set_max_memory, &kv.store.limit}};
+    const struct flag flags[] = {{"maxmemory", "BYTES",
+                                  "room for keys, values and clients (1073741824)", set_max_memory,
+                                  &kv.store.limit}};
     int status;
     if (!options_parse_with(&server.options, flags, 1, argc, argv, &status))
         return status;
@@ -39,12 +38,15 @@ int main(int argc, char **argv) {
         fprintf(stderr, "%s: --threads takes 0 or 1, since one loop owns the keys\n", argv[0]);
         return 2;
     }
+    /* glibc puts off merging small freed blocks, and then merges all of them in one call. After a
+     * mass expiry that would stop the loop. */
+    mallopt(M_MXFAST, 0);
     status = service_run(&server);
 
-    /* The loop is gone, and with it the queue in which the entries' timers waited. */
-    table_free(&kv.store.entries);
+    store_free(&kv.store);
     table_free(&kv.topics);
-    buffer_free(&kv.reply.bytes);
-    buffer_free(&kv.message.bytes);
+    reply_free(&kv.reply);
+    reply_free(&kv.message);
+    reply_free(&kv.own_messages);
     return status;
 }

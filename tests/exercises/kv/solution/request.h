@@ -21,8 +21,9 @@ enum request_status { REQUEST_WHOLE, REQUEST_PARTIAL, REQUEST_BAD };
 struct request {
     /* Of a whole request. The words point into the bytes that were parsed, or into unquoted. */
     struct word words[MAX_WORDS];
-    size_t count; /* may be 0 */
-    size_t size;  /* the bytes that it took up */
+    size_t count;     /* may be 0 */
+    const char *data; /* the bytes that it took up */
+    size_t size;
 
     const char *error; /* of a bad one */
     char unquoted[MAX_LINE_SIZE];

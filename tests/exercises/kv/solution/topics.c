@@ -3,18 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct topic {
-    struct node node;
-    struct subscription_list subscriptions;
-    char name[];
-};
-
-struct subscription {
-    struct topic *topic;
-    struct connection *conn;
-    LIST_ENTRY(subscription) of_topic, of_subscriber;
-};
-
 static struct topic *add_topic(struct table *topics, struct word name) {
     struct topic *topic = malloc(sizeof *topic + name.size);
     if (topic == NULL)
@@ -25,23 +13,30 @@ static struct topic *add_topic(struct table *topics, struct word name) {
     return topic;
 }
 
-static bool listens(const struct subscriber *subscriber, const struct topic *topic) {
-    for (const struct subscription *each = LIST_FIRST(&subscriber->subscriptions); each != NULL;
-         each = LIST_NEXT(each, of_subscriber))
-        if (each->topic == topic)
-            return true;
-    return false;
+static size_t cost_of(const struct topic *topic) {
+    return sizeof(struct subscription) + sizeof *topic + topic->node.name.size;
 }
 
-const char *topics_subscribe(struct table *topics, struct subscriber *subscriber,
-                             struct word name) {
+static struct subscription *find(const struct client *client, const struct topic *topic) {
+    struct subscription *each = LIST_FIRST(&client->subscriptions);
+    while (each != NULL && each->topic != topic)
+        each = LIST_NEXT(each, of_client);
+    return each;
+}
+
+struct subscription *topics_listeners(const struct table *topics, struct word name) {
+    const struct topic *topic = (struct topic *)table_find(topics, name);
+    return topic != NULL ? LIST_FIRST(&topic->subscriptions) : NULL;
+}
+
+const char *topics_subscribe(struct table *topics, struct client *client, struct word name) {
     static const char no_memory[] = "OOM no memory for a subscription";
     if (name.size > MAX_TOPIC_SIZE)
         return "ERR a channel's name has at most 1024 bytes";
     struct topic *topic = (struct topic *)table_find(topics, name);
-    if (topic != NULL && listens(subscriber, topic))
+    if (find(client, topic) != NULL)
         return NULL;
-    if (subscriber->count == MAX_SUBSCRIPTIONS)
+    if (client->subscription_count == MAX_SUBSCRIPTIONS)
         return "ERR a client has at most 1024 subscriptions";
 
     struct subscription *subscription = malloc(sizeof *subscription);
@@ -53,38 +48,37 @@ const char *topics_subscribe(struct table *topics, struct subscriber *subscriber
         free(subscription);
         return no_memory;
     }
-    *subscription = (struct subscription){.topic = topic, .conn = subscriber->conn};
+    *subscription = (struct subscription){.topic = topic, .client = client};
     LIST_INSERT_HEAD(&topic->subscriptions, subscription, of_topic);
-    LIST_INSERT_HEAD(&subscriber->subscriptions, subscription, of_subscriber);
-    subscriber->count++;
+    LIST_INSERT_HEAD(&client->subscriptions, subscription, of_client);
+    client->subscription_count++;
+    client->subscription_bytes += cost_of(topic);
     return NULL;
 }
 
-void topics_leave(struct table *topics, struct subscriber *subscriber) {
-    for (struct subscription *each = LIST_FIRST(&subscriber->subscriptions), *next; each != NULL;
-         each = next) {
-        next = LIST_NEXT(each, of_subscriber);
-        LIST_REMOVE(each, of_topic);
-        if (LIST_EMPTY(&each->topic->subscriptions)) {
-            table_remove(topics, &each->topic->node);
-            free(each->topic);
-        }
-        free(each);
+static void end(struct table *topics, struct subscription *subscription) {
+    struct topic *topic = subscription->topic;
+    LIST_REMOVE(subscription, of_topic);
+    LIST_REMOVE(subscription, of_client);
+    subscription->client->subscription_count--;
+    subscription->client->subscription_bytes -= cost_of(topic);
+    free(subscription);
+    if (LIST_EMPTY(&topic->subscriptions)) {
+        table_remove(topics, &topic->node);
+        free(topic);
     }
-    LIST_INIT(&subscriber->subscriptions);
-    subscriber->count = 0;
 }
 
-/* A send closes a subscriber that is too far behind. But its on_close is deferred, so the list does
- * not change under this loop. */
-int64_t topics_publish(const struct table *topics, struct word name, const struct reply *message) {
-    const struct topic *topic = (struct topic *)table_find(topics, name);
-    if (topic == NULL)
-        return 0;
-    int64_t count = 0;
-    for (const struct subscription *each = LIST_FIRST(&topic->subscriptions); each != NULL;
-         each = LIST_NEXT(each, of_topic))
-        if (reply_send(message, each->conn))
-            count++;
-    return count;
+void topics_unsubscribe(struct table *topics, struct client *client, struct word name) {
+    struct subscription *subscription = find(client, (struct topic *)table_find(topics, name));
+    if (subscription != NULL)
+        end(topics, subscription);
+}
+
+void topics_leave(struct table *topics, struct client *client) {
+    for (struct subscription *each = LIST_FIRST(&client->subscriptions), *next; each != NULL;
+         each = next) {
+        next = LIST_NEXT(each, of_client);
+        end(topics, each);
+    }
 }

@@ -1,10 +1,13 @@
 #include "word.h"
 
-#include <string.h>
-#include <strings.h>
-
 bool word_is(struct word word, const char *name) {
-    return word.size == strlen(name) && strncasecmp(word.data, name, word.size) == 0;
+    size_t i = 0;
+    for (; i < word.size && name[i] != '\0'; i++) {
+        char byte = word.data[i];
+        if ((byte >= 'A' && byte <= 'Z' ? byte - 'A' + 'a' : byte) != name[i])
+            return false;
+    }
+    return i == word.size && name[i] == '\0';
 }
 
 bool word_to_number(struct word word, int64_t *number) {

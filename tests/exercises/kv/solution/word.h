@@ -12,7 +12,7 @@ struct word {
     size_t size;
 };
 
-/* Whether the word is this name, in upper or lower case. */
+/* Whether the word is this lower-case name, in either case. */
 bool word_is(struct word word, const char *name);
 
 /* Reads a whole number that fits 64 bits. Like Redis, it takes only the spelling that it would
