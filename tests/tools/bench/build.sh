@@ -45,7 +45,7 @@ build_contenders() {
         compile_micro _copy "$copy"
     fi
     case " $names " in
-    *' kv '*) build_kv ;;
+    *' kv '* | *' stalls '*) build_kv ;;
     esac
     if has_header uv.h; then
         compile libuv $peers/libuv.c $peers/peer.c -luv

@@ -4,7 +4,7 @@
 # `figures` names the table's columns. The first is the one that is charted and compared.
 
 experiments='steps idle trigger threads accept flood echo instructions connect memory http chat'
-experiments="$experiments kv tasks timers"
+experiments="$experiments kv stalls tasks timers"
 cost='server_cpu_us_each per_second p50_us p99_us'
 
 # measure_step GROUP ROW N [FLAG]...: step N, with one thread serving unless a flag says otherwise.
@@ -192,6 +192,14 @@ experiment_kv() {
         work="publish --clients 20 --depth $depth"
         measure_kv "PUBLISH, $depth deep"
     done
+}
+
+experiment_stalls() {
+    title='The final project: one client waits for the keys of another' figures=longest_ping_ms
+    work=fill
+    measure_kv '1,000,000 keys are set'
+    work=expire
+    measure_kv '500,000 keys expire'
 }
 
 experiment_tasks() {

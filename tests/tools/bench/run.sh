@@ -35,6 +35,7 @@ if [ "$names" = kv ] && [ -n "$copy" ]; then
     [ -f "$project/main.c" ] || die "DIR=$project has no main.c"
     [ ! -f "$project/tcp_server.c" ] || die "DIR=$project is a copy of step 7, not a final project"
 fi
+[ "$names" != kv ] || names='kv stalls'
 [ -z "$copy" ] || [ -f "$copy/tcp_server.c" ] ||
     die "DIR=$copy is not a copy of step 7. For a final project, add NAME=kv"
 

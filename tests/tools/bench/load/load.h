@@ -43,6 +43,8 @@ void run_flood(const struct plan *plan);
 void run_chat(const struct plan *plan);
 void run_get(const struct plan *plan);
 void run_publish(const struct plan *plan);
+void run_fill(const struct plan *plan);
+void run_expire(const struct plan *plan);
 
 /* client.c: one connection. Each sends its own stream of bytes, and expects that stream back. */
 

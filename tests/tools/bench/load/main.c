@@ -27,6 +27,8 @@ static const char help[] =
     "  chat      Each client says a line, and hears those of all the others.\n"
     "  get       Each client sets a key of its own once, and then GETs it.\n"
     "  publish   The clients SUBSCRIBE to a channel, and one more PUBLISHes to it.\n"
+    "  fill      One client SETs a million keys, while another times its PINGs.\n"
+    "  expire    The same for 500,000 keys; the PINGs are timed while those expire together.\n"
     "\n"
     "Options:\n"
     "  --host ADDR    The server's address: 127.x.x.x or ::1 only. Default 127.0.0.1.\n"
@@ -58,7 +60,7 @@ struct mode {
 static const struct mode modes[] = {
     {"echo", run_echo, 64},          {"connect", run_connect, 64}, {"idle", run_idle, 0},
     {"flood", run_flood, 256 << 20}, {"chat", run_chat, 64},       {"get", run_get, 64},
-    {"publish", run_publish, 64},
+    {"publish", run_publish, 64},    {"fill", run_fill, 64},       {"expire", run_expire, 64},
 };
 
 void fail(const char *format, ...) {
@@ -161,7 +163,7 @@ static const struct mode *find_mode(const char *name) {
     for (size_t i = 0; i < sizeof modes / sizeof *modes; i++)
         if (strcmp(name, modes[i].name) == 0)
             return &modes[i];
-    refuse("the mode is echo, connect, idle, flood, chat, get or publish", name);
+    refuse("the mode is echo, connect, idle, flood, chat, get, publish, fill or expire", name);
 }
 
 static void allow_descriptors(size_t clients) {

@@ -11,7 +11,7 @@
 #include <sys/socket.h>
 
 /* A piece is written whole before anything is read, so it has to fit in the sockets' buffers. */
-enum { MAX_PIECE = 65536, PATIENCE_MS = 3000 };
+enum { MAX_PIECE = 65536, PATIENCE_MS = 3000, KEY_SIZE = 16 };
 
 struct piece {
     char bytes[MAX_PIECE];
@@ -140,7 +140,6 @@ static void add_string(struct piece *piece, size_t size, size_t number) {
 }
 
 void run_get(const struct plan *plan) {
-    enum { KEY_SIZE = 16 };
     struct party *clients = connect_all(plan, plan->clients);
     for (size_t key = 0; key < plan->clients * plan->depth; key++) {
         struct party *client = &clients[key / plan->depth];
@@ -177,4 +176,61 @@ void run_publish(const struct plan *plan) {
         }
     }
     measure(plan, parties, count, plan->depth);
+}
+
+static void time_ping(struct party *pinger) {
+    const int64_t began_ns = now_ns();
+    add(&pinger->says, "PING\r\n");
+    add(&pinger->hears, "+PONG\r\n");
+    prepare(pinger, 1);
+    latency_record(now_ns() - began_ns);
+}
+
+/* Sets keys, to expire at the deadline unless that is 0. A pinger, if there is one, is never
+ * without a PING while the server works on them. */
+static void set_keys(const struct plan *plan, struct party *loader, size_t count,
+                     int64_t deadline_ns, struct party *pinger) {
+    static char peeked[MAX_PIECE];
+    for (size_t key = 0; key < count;) {
+        for (const int64_t left_ms = (deadline_ns - now_ns()) / 1000000;
+             key < count && loader->says.size < MAX_PIECE / 2; key++) {
+            add(&loader->says, "*%d\r\n$3\r\nSET\r\n", deadline_ns ? 5 : 3);
+            add_string(&loader->says, KEY_SIZE, key);
+            add_string(&loader->says, plan->size, key);
+            if (deadline_ns) {
+                const int ms = left_ms > 0 ? (int)left_ms : 1;
+                add(&loader->says, "$2\r\nPX\r\n$%d\r\n%d\r\n", snprintf(NULL, 0, "%d", ms), ms);
+            }
+            add(&loader->hears, "+OK\r\n");
+        }
+        say(loader, loader->says.bytes, loader->says.size);
+        loader->says.size = 0;
+        for (const int64_t end_ns = now_ns() + NS_PER_SECOND; pinger && now_ns() < end_ns;) {
+            time_ping(pinger);
+            if (recv(loader->client.fd, peeked, sizeof peeked, MSG_PEEK | MSG_DONTWAIT) >=
+                (ssize_t)loader->hears.size)
+                break;
+        }
+        prepare(loader, 1);
+    }
+}
+
+void run_fill(const struct plan *plan) {
+    struct party *parties = connect_all(plan, 2);
+    set_keys(plan, &parties[0], 1000000, 0, &parties[1]);
+    report("longest_ping_ms", 3, (double)latency_quantile(1) / 1e6);
+    free(parties);
+}
+
+/* The first pass shows how far away the deadline must be, for the second to end before it. */
+void run_expire(const struct plan *plan) {
+    struct party *parties = connect_all(plan, 2);
+    const int64_t began_ns = now_ns();
+    set_keys(plan, &parties[0], 500000, began_ns + 3600 * NS_PER_SECOND, NULL);
+    const int64_t deadline_ns = now_ns() + (now_ns() - began_ns) * 3 / 2;
+    set_keys(plan, &parties[0], 500000, deadline_ns, NULL);
+    while (now_ns() < deadline_ns + NS_PER_SECOND)
+        time_ping(&parties[1]);
+    report("longest_ping_ms", 3, (double)latency_quantile(1) / 1e6);
+    free(parties);
 }

@@ -12,6 +12,7 @@ BEGIN {
     label["bytes_sent"] = "Bytes sent before the stall"
     label["server_bytes_per_client"] = "Server memory, bytes each"
     label["instructions_each"] = "User-space instructions each"
+    label["longest_ping_ms"] = "Longest wait of a PING, ms"
     label["ns_each"] = "Time, ns each"
 }
 
