@@ -28,8 +28,8 @@ none "no test or tool has a piece of an answer" find "$lab/tests" -type f -exec 
     { sub(/^[-+ ]*/, "") }
     (run = $0 in answer ? run + 1 : 0) == 3 { print FILENAME ":" FNR }' "$scratch/answers" {} +
 
-links=$PWD/tests/tools/book/links.awk
-(cd "$lab" && none "no link is dead" awk -f "$links" README.md docs/*.md)
+book=$PWD/tests/tools/book
+(cd "$lab" && none "no link is dead" awk -f "$book/site/html.awk" -f "$book/links.awk" README.md docs/*.md)
 
 none "a checkpoint has four functions at most" grep -E '(:[^:]*){5}' "$checkpoints"
 cut -f 3 "$checkpoints" | tr ' ' '\n' | while IFS=: read -r file name; do

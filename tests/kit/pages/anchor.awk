@@ -1,13 +1,3 @@
-# Lists the headings of pages as PAGE.md#ANCHOR, with the anchors that a forge gives them.
-function anchor(heading,    repeats) {
-    sub(/^#+ /, "", heading)
-    gsub(/\]\([^)]*\)/, "", heading)
-    heading = tolower(heading)
-    gsub(/[^a-z0-9 _-]/, "", heading)
-    gsub(/ /, "-", heading)
-    repeats = anchors[FILENAME, heading]++
-    return heading (repeats ? "-" repeats : "")
-}
-
+# Lists the headings of pages as PAGE.md#ANCHOR. Run it after the book's site/html.awk.
 /^ *```/ { fenced = !fenced }
-!fenced && /^#+ / { print FILENAME "#" anchor($0) }
+!fenced && sub(/^#+ /, "") { print FILENAME "#" slug($0) }

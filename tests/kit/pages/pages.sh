@@ -29,7 +29,7 @@ grep -oh '](images/[^)]*' "$drafts"/*.md | sed 's|^](|docs/|' | sort -u | xargs 
 cd "$drafts"
 {
     printf '%s\n' ./*.md | cut -c 3-
-    awk -f "$tools/anchor.awk" ./*.md | cut -c 3-
+    awk -f "$tools/../../tools/book/site/html.awk" -f "$tools/anchor.awk" ./*.md | cut -c 3-
     find "$lab" -type f ! -name README.md -printf '../%P\n' | sed 's|^\.\./docs/||'
 } >targets
 for page in *.md; do
