@@ -19,8 +19,7 @@ static struct server *open_room(const char *flags, int *members, int count) {
 }
 
 Test(chat, sends_whole_lines_to_all_the_others,
-     FROM(7, .did = "let one member speak in the middle of another's line",
-          .cause = "bytes are passed on before their newline, or go back to their sender")) {
+     FROM(7, .did = "let one member speak in the middle of another's line")) {
     int fds[3];
     open_room(NULL, fds, 3);
     client_send(fds[0], "one\nthr");
@@ -55,9 +54,7 @@ static void expect_each_sender_in_order(int fd, int self) {
 }
 
 Test(chat, keeps_the_order_of_each_sender,
-     FROM(7, .did = "let four members on different loops speak at once",
-          .cause =
-              "lines take different ways to one reader, or the list is used without its lock")) {
+     FROM(7, .did = "let four members on different loops speak at once")) {
     int fds[SENDERS];
     open_room(NULL, fds, SENDERS);
     for (int line = 0; line < LINES; line++)
@@ -69,8 +66,7 @@ Test(chat, keeps_the_order_of_each_sender,
 
 Test(chat, refuses_a_line_past_the_limit,
      FROM(7, .modes = MODE_DEFAULT,
-          .did = "sent lines of 4,096 and 4,097 bytes, and an endless one",
-          .cause = "the limit is off by one, or is checked only when the newline comes")) {
+          .did = "sent lines of 4,096 and 4,097 bytes, and an endless one")) {
     static const char error[] = "error: a line may have at most 4096 bytes, with its newline\n";
     int fds[4];
     open_room(NULL, fds, 4);
@@ -91,8 +87,7 @@ Test(chat, refuses_a_line_past_the_limit,
 
 Test(chat, drops_a_reader_that_falls_behind,
      FROM(7, .modes = MODE_DEFAULT | MODE_NO_THREADS,
-          .did = "talked on while one member read everything and one read nothing",
-          .cause = "the high-water mark is ignored, or pauses the sender")) {
+          .did = "talked on while one member read everything and one read nothing")) {
     int fds[3];
     struct server *server = open_room("--high-water-mark 200000", fds, 3);
     const int sender = fds[0], deaf = fds[1], reader = fds[2];
@@ -109,8 +104,7 @@ Test(chat, drops_a_reader_that_falls_behind,
 }
 
 Test(chat, goes_on_while_members_come_and_go,
-     FROM(7, .modes = MODE_DEFAULT, .did = "reset 100 members while lines were sent to them",
-          .cause = "a connection stays in the list after on_close")) {
+     FROM(7, .modes = MODE_DEFAULT, .did = "reset 100 members while lines were sent to them")) {
     int fds[2];
     const struct server *server = open_room(NULL, fds, 2);
     for (int i = 0; i < 100; i++) {
@@ -119,6 +113,45 @@ Test(chat, goes_on_while_members_come_and_go,
         client_reset(visitor);
         client_expect(fds[1 - i % 2], "hello\n");
     }
+}
+
+Test(chat, drops_nobody_who_reads,
+     FROM(7, .did = "had 40 members paste 60 kB each in one instant, and all of them read")) {
+    enum { MEMBERS = 40, PASTE = 60000 };
+    int fds[MEMBERS];
+    size_t heard[MEMBERS] = {0};
+    const struct server *server = open_room(NULL, fds, MEMBERS);
+    char *lines = repeat("0123456789abcde\n", PASTE / 16);
+    freeze(server);
+    for (int i = 0; i < MEMBERS; i++)
+        client_send(fds[i], lines);
+    kill(server->pid, SIGCONT);
+    for (size_t goal = PASTE; goal < MEMBERS * PASTE; goal += PASTE) {
+        for (int i = 0; i < MEMBERS; i++) {
+            while (heard[i] < goal) {
+                const size_t got = client_receive(fds[i], lines, PASTE);
+                check(got > 0, "all that the others said", "the end, after %zu bytes", heard[i]);
+                heard[i] += got;
+            }
+        }
+    }
+    free(lines);
+}
+
+Test(chat, passes_on_the_last_line_of_a_member_who_leaves,
+     FROM(7, .did = "had a member send a line and close, in the turn in which two others spoke")) {
+    int fds[4];
+    const struct server *server = open_room(NULL, fds, 4);
+    freeze(server);
+    client_send(fds[0], "a\n");
+    client_send(fds[1], "b\n");
+    client_send(fds[2], "c\n");
+    client_reset(fds[2]);
+    kill(server->pid, SIGCONT);
+    char heard[7] = "";
+    for (size_t i = 0; i < 6; i++)
+        client_receive(fds[3], &heard[i], 1);
+    check(strstr(heard, "c\n") != NULL, "all three lines", "%s", heard);
 }
 
 /* Whether that many have been dropped for good. It also keeps the highest heap that it has seen. */
@@ -131,15 +164,14 @@ static bool have_left(struct server *server, int count, long *peak) {
 
 Test(chat, bounds_its_memory_when_all_speak_at_once,
      FROM(7, .modes = MODE_DEFAULT | MODE_NO_THREADS,
-          .did = "had 60 members, none of whom reads, paste 32 kB each in one instant",
-          .cause = "the mark is looked at only in on_high_water_mark, after the whole turn")) {
+          .did = "had 60 members, none of whom reads, paste 32 kB each in one instant")) {
     enum { MEMBERS = 60, MARK = 32000 };
     int fds[MEMBERS];
     struct server *server = open_room("--high-water-mark 32000", fds, MEMBERS);
     char *lines = repeat("0123456789abcde\n", MARK / 16);
     inject(server->injector, CALL_SEND, (struct fault){.error = EAGAIN});
     inject(server->injector, CALL_WAIT, (struct fault){.delay_ms = 20}); /* time to see the heap */
-    kill(server->pid, SIGSTOP);
+    freeze(server);
     for (int i = 0; i < MEMBERS; i++)
         client_send(fds[i], lines);
     kill(server->pid, SIGCONT);

@@ -1,10 +1,12 @@
 #include "http_client.h"
 
 #include <poll.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/wait.h>
 
 struct server *http_start(const char *flags) {
     return server_launch((struct launch){.program = "http_server", .flags = flags});
@@ -89,6 +91,12 @@ void http_expect_bytes(int fd, size_t size) {
 void http_greet(int fd) {
     client_send(fd, HTTP_GET_REQUEST("/"));
     http_expect(fd, 200, GREETING);
+}
+
+void freeze(const struct server *server) {
+    server_expect_idle(server);
+    kill(server->pid, SIGSTOP);
+    waitid(P_PID, (id_t)server->pid, &(siginfo_t){0}, WSTOPPED);
 }
 
 char *repeat(const char *text, size_t times) {

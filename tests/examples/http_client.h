@@ -39,6 +39,9 @@ void http_expect_bytes(int fd, size_t size);
 /* Sends GET / and expects the greeting. */
 void http_greet(int fd);
 
+/* Stops the server with SIGSTOP, once it is at rest. */
+void freeze(const struct server *server);
+
 /* A string to free that holds the text so many times. */
 char *repeat(const char *text, size_t times);
 

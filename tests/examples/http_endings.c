@@ -26,8 +26,8 @@ static void begin_stop(const struct server *server, int between_requests) {
 
 Test(http_limits, finishes_the_requests_under_way_at_a_stop,
      FROM(7,
-          .did = "sent SIGTERM during a stream of 16 MB and half a request, beside an idle client",
-          .cause = "a connection with no output waiting is taken to be finished")) {
+          .did =
+              "sent SIGTERM during a stream of 16 MB and half a request, beside an idle client")) {
     struct server *server = http_start("--stop-limit 1000");
     const int streaming = client_connect(server), asking = client_connect(server);
     const int between = client_connect(server);
@@ -47,8 +47,7 @@ Test(http_limits, finishes_the_requests_under_way_at_a_stop,
 }
 
 Test(http_limits, announces_the_close_at_a_stop,
-     FROM(7, .modes = MODE_NO_THREADS, .did = "finished a request after the stop had begun",
-          .cause = "the reply does not say Connection: close")) {
+     FROM(7, .modes = MODE_NO_THREADS, .did = "finished a request after the stop had begun")) {
     struct server *server = http_start("--stop-limit 1000");
     const int asking = client_connect(server), between = client_connect(server);
     http_greet(between);
@@ -63,8 +62,7 @@ Test(http_limits, announces_the_close_at_a_stop,
 }
 
 Test(workers, finish_a_job_at_a_stop,
-     FROM(7, .did = "sent SIGTERM while a worker slept for 400 ms",
-          .cause = "the stop does not wait for a reply that is still being computed")) {
+     FROM(7, .did = "sent SIGTERM while a worker slept for 400 ms")) {
     struct server *server = http_start("--stop-limit 1000");
     const int fd = client_connect(server);
     client_send(fd, HTTP_GET_REQUEST("/") HTTP_GET_REQUEST("/sleep/400"));
@@ -76,8 +74,8 @@ Test(workers, finish_a_job_at_a_stop,
 }
 
 Test(workers, skip_the_jobs_of_clients_that_reset,
-     FROM(7, .did = "reset 24 clients whose jobs of 10 s waited in the queue, and asked for 1 ms",
-          .cause = "a paused connection does not notice a reset, so its job still runs")) {
+     FROM(7,
+          .did = "reset 24 clients whose jobs of 10 s waited in the queue, and asked for 1 ms")) {
     const struct server *server = http_start(NULL);
     int fds[4 + 24];
     for (int i = 0; i < 4 + 24; i++) {
@@ -99,8 +97,8 @@ Test(
     http_limits, lingers_for_a_client_that_still_reads,
     FROM(
         7, .modes = MODE_NO_THREADS,
-        .did = "read a last reply of 2 MB over 16 s of the server's clock, sending CR LF meanwhile",
-        .cause = "linger counts from the shutdown, and the next input is answered with a reset")) {
+        .did =
+            "read a last reply of 2 MB over 16 s of the server's clock, sending CR LF meanwhile")) {
     const struct server *server = http_start(NULL);
     const int fd = client_connect(server);
     client_send(fd, "GET /bytes/2000000" HTTP_REST "Connection: close\r\n\r\n");
@@ -120,8 +118,7 @@ Test(
 Test(http_limits, gives_a_head_one_idle_timeout_in_all,
      FROM(7, .modes = MODE_NO_THREADS,
           .did = "trickled a head, and empty lines, beside a client that always has half a head "
-                 "sent but finishes each in time",
-          .cause = "each byte puts the deadline off, or it is not started afresh for each head")) {
+                 "sent but finishes each in time")) {
     const struct server *server = http_start("--idle-timeout 1000");
     const int trickling = client_connect(server), blank = client_connect(server);
     const int steady = client_connect(server);
@@ -138,4 +135,34 @@ Test(http_limits, gives_a_head_one_idle_timeout_in_all,
     client_expect_eof(blank);
     client_send(steady, HTTP_REST "\r\n");
     http_expect(steady, 200, GREETING);
+}
+
+Test(http_limits, drops_a_client_that_talks_on_and_takes_no_reply,
+     FROM(7, .modes = MODE_NO_THREADS,
+          .did = "took none of a last reply of 8 MB, and sent a byte every 400 s, under an idle "
+                 "timeout of 1,000")) {
+    const struct server *server = http_start("--idle-timeout 1000");
+    const int fd = client_connect(server);
+    static const char body[8000000];
+    client_send(fd, "PUT /" HTTP_REST "Connection: close\r\nContent-Length: 8000000\r\n\r\n");
+    client_send_bytes(fd, body, sizeof body);
+    for (int i = 0; !client_wait(fd, 0, 0); i++) {
+        check(i < 12, "a reset", "it is still open after 4,800 s");
+        client_try_send(fd, "x", 1, 0);
+        let_pass(server, 400 * second);
+    }
+}
+
+Test(http_limits, does_not_blame_a_head_for_its_own_delay,
+     FROM(7, .modes = MODE_DEFAULT | MODE_EDGE | MODE_POLL,
+          .did = "finished a head while the server was stopped for three idle timeouts")) {
+    const struct server *server = http_start("--idle-timeout 1000");
+    const int fd = client_connect(server);
+    client_send(fd, HTTP_GET_REQUEST("/") "GET /");
+    http_expect(fd, 200, GREETING);
+    freeze(server);
+    client_send(fd, HTTP_REST "\r\n");
+    server->injector->advanced_ns += 3000 * second;
+    kill(server->pid, SIGCONT);
+    http_expect(fd, 200, GREETING);
 }

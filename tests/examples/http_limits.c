@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <poll.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -14,8 +15,7 @@ static void expect_heap_below(const struct server *server, long limit) {
 }
 
 Test(http_limits, closes_after_a_malformed_request,
-     FROM(7, .modes = MODE_DEFAULT, .did = "hid a request in a body of ambiguous length",
-          .cause = "the session parses on after an error")) {
+     FROM(7, .modes = MODE_DEFAULT, .did = "hid a request in a body of ambiguous length")) {
     const int fd = client_connect(http_start(NULL));
     client_send(fd, HTTP_GET_REQUEST(
                         "/") "POST /" HTTP_REST "Content-Length: 40\r\n"
@@ -25,8 +25,7 @@ Test(http_limits, closes_after_a_malformed_request,
 }
 
 Test(http_limits, tells_a_client_that_ends_within_a_request,
-     FROM(7, .modes = MODE_DEFAULT, .did = "sent half a body and shut the write side",
-          .cause = "the end of input is taken for the end of the body")) {
+     FROM(7, .modes = MODE_DEFAULT, .did = "sent half a body and shut the write side")) {
     const int fd = client_connect(http_start(NULL));
     client_send(fd, "POST /" HTTP_REST "Content-Length: 4\r\n\r\nab");
     shutdown(fd, SHUT_WR);
@@ -35,8 +34,7 @@ Test(http_limits, tells_a_client_that_ends_within_a_request,
 
 Test(http_limits, lets_a_client_that_still_sends_read_its_refusal,
      FROM(7, .modes = MODE_DEFAULT | MODE_EDGE,
-          .did = "went past each limit, and sent 8 MiB more before reading",
-          .cause = "closing with unread input sends a reset, which destroys the reply")) {
+          .did = "went past each limit, and sent 8 MiB more before reading")) {
     static const struct {
         const char *start;
         int status;
@@ -58,8 +56,7 @@ Test(http_limits, lets_a_client_that_still_sends_read_its_refusal,
 }
 
 Test(http_limits, echoes_the_largest_body_and_gives_the_memory_back,
-     FROM(7, .modes = MODE_DEFAULT, .did = "announced 8 MiB, and only later sent it",
-          .cause = "memory is set aside for what is announced, or is kept afterwards")) {
+     FROM(7, .modes = MODE_DEFAULT, .did = "announced 8 MiB, and only later sent it")) {
     const struct server *server = http_start(NULL);
     const int fd = client_connect(server);
     char *body = repeat("12345678", MIB);
@@ -73,8 +70,7 @@ Test(http_limits, echoes_the_largest_body_and_gives_the_memory_back,
 
 Test(http_limits, stops_reading_from_a_client_that_pipelines_without_reading,
      FROM(7, .modes = MODE_DEFAULT | MODE_EDGE | MODE_POLL,
-          .did = "asked for 500 replies of 60 kB in one write, and read them only later",
-          .cause = "the high-water mark is not looked at between the requests of one read")) {
+          .did = "asked for 500 replies of 60 kB in one write, and read them only later")) {
     const struct server *server = http_start(NULL);
     const int fd = client_connect(server);
     char *requests = repeat(HTTP_GET_REQUEST("/bytes/60000"), 500);
@@ -87,8 +83,8 @@ Test(http_limits, stops_reading_from_a_client_that_pipelines_without_reading,
 }
 
 Test(http_limits, streams_in_constant_memory,
-     FROM(7, .modes = MODE_DEFAULT | MODE_EDGE, .did = "asked for a terabyte, read none, and left",
-          .cause = "the next piece does not wait for write-complete")) {
+     FROM(7, .modes = MODE_DEFAULT | MODE_EDGE,
+          .did = "asked for a terabyte, read none, and left")) {
     const struct server *server = http_start(NULL);
     const int fd = client_connect(server);
     client_send(fd, HTTP_GET_REQUEST("/bytes/1000000000000"));
@@ -100,8 +96,7 @@ Test(http_limits, streams_in_constant_memory,
 }
 
 Test(http_limits, serves_others_between_the_pieces_of_a_stream,
-     FROM(7, .modes = MODE_NO_THREADS, .did = "streamed to a socket that is never full",
-          .cause = "pieces are sent in a loop for as long as the socket takes them")) {
+     FROM(7, .modes = MODE_NO_THREADS, .did = "streamed to a socket that is never full")) {
     const struct server *server = http_start(NULL);
     inject(server->injector, CALL_SEND, (struct fault){.delay_ms = 2});
     const int fast = client_connect(server), other = client_connect(server);
@@ -121,8 +116,8 @@ Test(http_limits, serves_others_between_the_pieces_of_a_stream,
 }
 
 Test(http_limits, times_out_by_default,
-     FROM(7, .modes = MODE_NO_THREADS, .did = "let 31 s pass after a whole request, and after half",
-          .cause = "there is no default idle timeout, or on_idle does not answer 408")) {
+     FROM(7, .modes = MODE_NO_THREADS,
+          .did = "let 31 s pass after a whole request, and after half")) {
     const struct server *server = http_start(NULL);
     const int between = client_connect(server), within = client_connect(server);
     http_greet(between);
@@ -136,27 +131,27 @@ Test(http_limits, times_out_by_default,
 }
 
 Test(http_limits, times_out_a_client_that_does_not_read,
-     FROM(7, .modes = MODE_NO_THREADS, .did = "asked for a stream and never read it",
-          .cause = "on_idle spares every connection whose reply is unfinished")) {
-    struct server *server = http_start("--idle-timeout 0.1 --verbose");
+     FROM(7, .modes = MODE_NO_THREADS, .did = "asked for a stream and never read it")) {
+    struct server *server = http_start("--idle-timeout 0.1");
     const int fd = client_connect(server);
     client_send(fd, HTTP_GET_REQUEST("/bytes/1000000000000"));
-    server_expect_log(server, ": closed");
+    check(client_wait(fd, 0, test_patience()), "a reset", "the connection stays open");
 }
 
 Test(http_limits, survives_each_failed_allocation,
-     FROM(7, .modes = MODE_NO_THREADS, .did = "made each allocation for some requests fail in turn",
-          .cause = "a result is not checked")) {
+     FROM(7, .modes = MODE_NO_THREADS,
+          .did = "made each allocation for some requests fail in turn")) {
     const struct server *server = http_start(NULL);
     const int bystander = client_connect(server);
     http_greet(bystander);
+    const char *requests = "PUT /" HTTP_REST "Content-Length: 1\r\n\r\na" HTTP_GET_REQUEST(
+        "/sleep/0") "GET /bytes/200000 HTTP/1.0\r\n\r\n";
     for (int skip = 0;; skip++) {
         server_expect_idle(server); /* or the fault could strike the bystander */
         inject(server->injector, CALL_ALLOC,
                (struct fault){.error = ENOMEM, .skip = skip, .times = 1});
         const int fd = client_connect(server);
-        client_send(fd, "PUT /" HTTP_REST "Content-Length: 1\r\n\r\na" HTTP_GET_REQUEST(
-                            "/sleep/0") "GET /bytes/200000 HTTP/1.0\r\n\r\n");
+        client_try_send(fd, requests, strlen(requests), 0); /* it may have been reset already */
         client_expect_closed(fd);
         close(fd);
         const bool struck = inject_struck(server->injector, CALL_ALLOC) > 0;

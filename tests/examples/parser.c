@@ -140,14 +140,12 @@ static void expect_all(const struct sample *samples) {
 }
 
 Test(parser, accepts_what_the_rfc_allows,
-     FROM(7, .modes = MODE_DEFAULT, .did = "parsed well-formed requests of every shape",
-          .cause = "a name is compared by case, or a state takes too much or too little")) {
+     FROM(7, .modes = MODE_DEFAULT, .did = "parsed well-formed requests of every shape")) {
     expect_all(accepted);
 }
 
 Test(parser, refuses_what_is_malformed_or_ambiguous,
-     FROM(7, .modes = MODE_DEFAULT, .did = "parsed requests that break one rule each",
-          .cause = "the parser guesses where it should refuse")) {
+     FROM(7, .modes = MODE_DEFAULT, .did = "parsed requests that break one rule each")) {
     expect_all(refused);
     static const char with_nul[] = GET "A: b\0c\r\n";
     expect((struct text){with_nul, sizeof with_nul - 1}, "error 400");
@@ -164,8 +162,7 @@ static void expect_padded(const char *before, size_t size, const char *after, co
 }
 
 Test(parser, keeps_its_limits_to_the_byte,
-     FROM(7, .modes = MODE_DEFAULT, .did = "parsed heads and trailers at and just past 16 KiB",
-          .cause = "a limit is off by one, or is checked only when a line ends")) {
+     FROM(7, .modes = MODE_DEFAULT, .did = "parsed heads and trailers at and just past 16 KiB")) {
     const size_t rest_of_head = HTTP_MAX_HEAD - strlen(GET "A: ");
     expect_padded(GET "A: ", rest_of_head, "\r\n\r\n", "GET / []|");
     expect_padded(GET "A: ", rest_of_head + 1, "\r\n\r\n", "error 431");
@@ -179,10 +176,10 @@ Test(parser, keeps_its_limits_to_the_byte,
     expect_padded(CHUNKED "1;abcdefg\r\na\r\n0;", HTTP_MAX_HEAD - 4, "\r\n\r\n", "error 413");
 }
 
-Test(parser, never_searches_a_byte_twice,
-     FROM(7, .modes = MODE_DEFAULT,
-          .did = "put a newline among bytes that had been searched, where only a rescan finds it",
-          .cause = "each call searches from the start, which takes quadratic time")) {
+Test(
+    parser, never_searches_a_byte_twice,
+    FROM(7, .modes = MODE_DEFAULT,
+         .did = "put a newline among bytes that had been searched, where only a rescan finds it")) {
     struct http_parser parser = {0};
     struct buffer input = {0};
     cr_assert(buffer_append(&input, "GET /abc", 8));
@@ -209,8 +206,8 @@ static struct text make_input(struct buffer *bytes, unsigned *seed) {
 }
 
 Test(parser, gives_the_same_for_any_split,
-     FROM(7, .modes = MODE_DEFAULT, .did = "parsed 2,000 seeded inputs whole and in random pieces",
-          .cause = "some state is lost, or a pointer into the input is kept, between two calls")) {
+     FROM(7, .modes = MODE_DEFAULT,
+          .did = "parsed 2,000 seeded inputs whole and in random pieces")) {
     for (unsigned round = 1; round <= 2000; round++) {
         unsigned seed = round;
         struct buffer bytes = {0};

@@ -16,8 +16,7 @@ static int start_long_sleep(const struct server *server) {
 }
 
 Test(workers, answer_late_but_not_early,
-     FROM(7, .modes = MODE_DEFAULT, .did = "asked for a sleep of 300 ms",
-          .cause = "the wait ends at the first wakeup, or counts in the wrong unit")) {
+     FROM(7, .modes = MODE_DEFAULT, .did = "asked for a sleep of 300 ms")) {
     const struct server *server = http_start(NULL);
     const int fd = client_connect(server);
     const double start = test_now();
@@ -28,8 +27,7 @@ Test(workers, answer_late_but_not_early,
 }
 
 Test(workers, are_not_cut_off_by_the_idle_timeout,
-     FROM(7, .modes = MODE_NO_THREADS, .did = "let the idle timeout pass during a sleep",
-          .cause = "the client is timed out while it is the server that is slow")) {
+     FROM(7, .modes = MODE_NO_THREADS, .did = "let the idle timeout pass during a sleep")) {
     const struct server *server = http_start(NULL);
     const int sleeper = start_long_sleep(server), idler = client_connect(server);
     http_greet(idler);
@@ -40,11 +38,10 @@ Test(workers, are_not_cut_off_by_the_idle_timeout,
     check(!client_wait(sleeper, POLLIN, 0), "the sleeper is left alone", "a reply or a close");
 }
 
-Test(
-    workers, refuse_when_full_and_do_not_delay_a_stop,
-    FROM(7, .modes = MODE_DEFAULT | MODE_NO_THREADS,
-         .did = "filled the workers and their queue with sleeps of 10 s, then stopped the server",
-         .cause = "submit blocks the loop, the queue has no bound, or a stop waits for the jobs")) {
+Test(workers, refuse_when_full_and_do_not_delay_a_stop,
+     FROM(7, .modes = MODE_DEFAULT | MODE_NO_THREADS,
+          .did =
+              "filled the workers and their queue with sleeps of 10 s, then stopped the server")) {
     struct server *server = http_start(NULL);
     int last = -1;
     for (int i = 0; i < WORKERS + QUEUE; i++) {
@@ -64,8 +61,7 @@ Test(
 
 Test(workers, outlive_clients_that_leave,
      FROM(7, .modes = MODE_DEFAULT | MODE_NO_THREADS,
-          .did = "lost 40 clients while their jobs waited or ran, and then served another",
-          .cause = "a job does not hold its connection, so its result reaches freed memory")) {
+          .did = "lost 40 clients while their jobs waited or ran, and then served another")) {
     const struct server *server = http_start(NULL);
     for (int i = 0; i < 20; i++) {
         const int leaving = client_connect(server);
@@ -92,8 +88,7 @@ static void fail_the_third_thread(struct injector *injector) {
 }
 
 Test(workers, report_a_failure_to_start,
-     FROM(7, .modes = MODE_DEFAULT, .did = "made the third worker fail to start",
-          .cause = "the two that started are not stopped and joined")) {
+     FROM(7, .modes = MODE_DEFAULT, .did = "made the third worker fail to start")) {
     struct server *server =
         server_spawn((struct launch){.program = "http_server", .prepare = fail_the_third_thread});
     server_expect_exit(server, 1);

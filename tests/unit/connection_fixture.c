@@ -165,9 +165,7 @@ static void call_and_post(void *arg) {
 }
 
 static void call_on_loop(connection_fn action) {
-    inject_exempt = true;
     queue(call_and_post, &action);
-    inject_exempt = false;
     wait_for(&done);
 }
 

@@ -76,6 +76,14 @@ Test(connection_input, the_end_leaves_it_open,
     expect(!client_wait(client, POLLIN, 0));
 }
 
+Test(connection_input, a_reset_closes_it, WITH_SERVER(.did = "had the client reset")) {
+    connect_client();
+    reset_client();
+    await_notes("close");
+    expect_no_spin();
+    expect_equal(warnings, 0);
+}
+
 Test(connection_input, a_pause_holds_back_data_and_the_end,
      WITH_SERVER(.did = "paused, had the client send and half-close, and then resumed")) {
     connect_client();

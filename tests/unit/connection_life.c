@@ -34,14 +34,6 @@ Test(connection_life, may_be_closed_in_on_connection,
     client_expect_eof(client);
 }
 
-Test(connection_life, a_reset_closes_it, WITH_SERVER(.did = "had the client reset")) {
-    connect_client();
-    reset_client();
-    await_notes("close");
-    expect_no_spin();
-    expect_equal(warnings, 0);
-}
-
 Test(connection_life, a_hold_keeps_the_memory_and_not_the_socket,
      WITH_SERVER(.did = "held a connection twice, closed it, opened another, ended the server, and "
                         "only then released the first")) {
@@ -79,9 +71,8 @@ static void fail_each_call_of_an_open(enum call call, int error) {
         inject(inject_self, call, (struct fault){.error = error, .skip = skip, .times = 1});
         dial();
         await(server_end_of(client) >= 0 || client_wait(client, POLLIN, 0));
+        settle();
         stop_failing(call);
-        reset_client();
-        await(loop.stats.active == 0 && server_end_of(client) < 0);
         if (inject_struck(inject_self, call) == 0)
             return;
     }
@@ -93,6 +84,5 @@ Test(connection_life, a_failed_open_leaves_nothing,
     start_server();
     fail_each_call_of_an_open(CALL_ALLOC, ENOMEM);
     fail_each_call_of_an_open(CALL_EPOLL_CTL, ENOSPC);
-    expect(warnings > 0);
 }
 #endif

@@ -23,8 +23,7 @@ static void expect_bytes(int client, const char *wanted, size_t size) {
 }
 
 Test(length_prefix, answers_each_message_of_a_read,
-     FROM(7, .did = "sent three messages, one of them empty, and half of a fourth in one write",
-          .cause = "on_message takes one message only, or the length is read in the wrong order")) {
+     FROM(7, .did = "sent three messages, one of them empty, and half of a fourth in one write")) {
     const int client = client_connect(server_start(""));
     client_send_bytes(client, BYTES("\0\0\0\3abc\0\0\0\0\0\0\0\3x\0z\0\0\0\4ha"));
     shutdown(client, SHUT_WR);
@@ -33,8 +32,7 @@ Test(length_prefix, answers_each_message_of_a_read,
 }
 
 Test(length_prefix, waits_for_a_whole_message,
-     FROM(7, .modes = MODE_DEFAULT, .did = "sent a message a byte at a time",
-          .cause = "a header is consumed or read before all of its message has come")) {
+     FROM(7, .modes = MODE_DEFAULT, .did = "sent a message a byte at a time")) {
     const char message[] = "\0\0\0\3abc";
     const struct server *server = server_start("");
     const int client = client_connect(server);
@@ -48,8 +46,7 @@ Test(length_prefix, waits_for_a_whole_message,
 }
 
 Test(length_prefix, takes_the_longest_message,
-     FROM(7, .modes = MODE_DEFAULT, .did = "sent a body of exactly 1 MiB",
-          .cause = "the limit is off by one, or a message must fit in one read")) {
+     FROM(7, .modes = MODE_DEFAULT, .did = "sent a body of exactly 1 MiB")) {
     static char message[4 + MAX_BODY] = "\0\x10\0\0";
     static char reply[4 + MAX_BODY] = "\0\x10\0\0";
     for (size_t i = 0; i < MAX_BODY; i++)
@@ -59,11 +56,9 @@ Test(length_prefix, takes_the_longest_message,
     expect_bytes(client, reply, sizeof reply);
 }
 
-Test(
-    length_prefix, refuses_a_longer_one,
-    FROM(7, .modes = MODE_DEFAULT,
-         .did = "sent a good message, a header for more than 1 MiB, and then more bytes",
-         .cause = "it waits for the body, 4 + length overflows, or it closes without a shutdown")) {
+Test(length_prefix, refuses_a_longer_one,
+     FROM(7, .modes = MODE_DEFAULT,
+          .did = "sent a good message, a header for more than 1 MiB, and then more bytes")) {
     const char *const headers[] = {"\0\x10\0\1", "\xff\xff\xff\xff"};
     struct server *server = server_start("");
     for (int i = 0; i < 2; i++) {
