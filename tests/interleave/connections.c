@@ -1,7 +1,9 @@
 /* Threads that hold a connection, against each other and against its loop. */
 #include "interleave/connected.h"
 
-static bool first_sent, second_sent, queued, ran;
+#include <poll.h>
+
+static bool first_sent, second_sent, queued, ran, client_ends_last;
 static void (*first)(void), (*second)(void);
 
 static void spawn_both(void) {
@@ -10,7 +12,7 @@ static void spawn_both(void) {
         spawn_holder("second", second);
 }
 
-/* Runs one or two threads against a connection whose client has finished sending. */
+/* Runs one or two threads against a connection whose client, as a rule, has finished sending. */
 static void race(connection_fn on_end_of_input, void (*one)(void), void (*other)(void)) {
     first = one;
     second = other;
@@ -18,7 +20,8 @@ static void race(connection_fn on_end_of_input, void (*one)(void), void (*other)
     if (server == NULL)
         prepare();
     start(spawn_both);
-    shutdown(client, SHUT_WR);
+    if (!client_ends_last)
+        shutdown(client, SHUT_WR);
     serve_and_vanish();
     expect(is_freed(conn), "the last release frees the connection");
     expect(ran == queued, "a task runs if it was accepted, and only then");
@@ -208,15 +211,18 @@ static void send_and_shut_down(void) {
     first_sent = send_text("aa");
     expect(first_sent, "an open connection accepts a send");
     shut_down();
+    poll(&(struct pollfd){.fd = client, .events = POLLRDHUP}, 1, -1);
+    shutdown(client, SHUT_WR);
 }
 
 static void send_then_shutdown(void) {
-    race(keep_open, send_and_shut_down, NULL);
+    client_ends_last = true;
+    race(keep_open, send_and_shut_down, release);
     expect_delivery();
 }
 
 Test(interleave, send_then_shutdown,
-     SCENARIO(7, .did = "send and shut down from another thread, as the input ends")) {
+     SCENARIO(7, .did = "send and shut down from one thread, while another releases")) {
     explore(send_then_shutdown);
 }
 
