@@ -88,7 +88,7 @@ function add_item(list, lines, code, above, line,    id, count) {
         classify(id)
     } else {
         kind[id] = "comment"
-        name[id] = line == lines_of_first_comment ? "first" : squeezed(text[id])
+        name[id] = line == lines_of_first_comment ? "first" : text[id] ~ PRIVATE ? "private" : squeezed(text[id])
         in_private = in_private || text[id] ~ PRIVATE
     }
     private[id] = in_private

@@ -202,6 +202,8 @@ function hang(list, other, base, before,    i, id, layer, waiting) {
             waiting[layer] = waiting[layer] (base == "" ? only_yours(id) : only_next(id, base))
             continue
         }
+        if (base == "" && private[id] && !private[find(other, key[id])]) # it moves to the public part
+            continue
         for (layer = 1; layer <= 3; layer++) {
             before[key[id], layer] = before[key[id], layer] waiting[layer]
             waiting[layer] = ""

@@ -91,7 +91,7 @@ listed != "" && $0 == "```c" {
     next
 }
 
-blank && /^## The code/ { exit }
+blank && /^## / && (invited || /^## The code/) { exit }
 
 /^<!-- course only -->/ { course_only = 1 }
 /^<!-- end -->/ { course_only = 0 }
@@ -107,6 +107,7 @@ blank && /^## The code/ { exit }
 !course_only && !in_diff && !/^<!--.*-->$/ { put($0 "\n") }
 
 /^## Write it yourself/ {
+    invited = 1
     print "\nNow is the time: run `make next` in the lab. The rest of the chapter " \
         (blank ? "is about our code, and is in the book." : "is best read afterwards.")
 }

@@ -19,7 +19,6 @@ END
 mkdir -p "$lab/docs/images"
 for page in docs/"$chapter"*.md docs/labs.md docs/specification.md docs/debugging.md docs/testing.md \
     docs/tracing.md docs/interleaving.md docs/troubleshooting.md docs/glossary.md; do
-    [ -f "$page" ] || continue
     awk -v step="$step" -v blank="${BLANK:-0}" -f "$tools/answers.awk" \
         "$answers" "$lab"/*.[ch] "$page" >"$drafts/${page#docs/}"
 done
