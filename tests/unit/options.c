@@ -125,19 +125,26 @@ Test(options, high_water_mark_and_limits,
     expect_equal(options_default().high_water_mark, 1 << 20);
     expect_equal(options_default().max_overrun, 64 << 20);
     expect_equal(options_default().max_input, 16 << 20);
-    expect_equal(options_default().linger, 5000000000);
+    expect_equal(options_default().linger, 0);
     expect(parse("--high-water-mark 1") && options.high_water_mark == 1);
     expect_refused("--high-water-mark 0", "--high-water-mark");
 }
 
-Test(options, stop_limit,
-     ONCE(7, .did = "parsed --stop-limit, and asked for the limit of options that are all 0")) {
+Test(options, stop_limit, ONCE(7, .did = "parsed --stop-limit")) {
     expect(parse("--stop-limit 0.5"));
-    expect_equal(options_stop_limit(&options), 500000000);
+    expect_equal(options.stop_limit, 500000000);
     expect_equal(options_default().stop_limit, 2000000000);
-    expect_equal(options_stop_limit(&(struct options){0}), 2000000000);
     expect_refused("--stop-limit 0", "--stop-limit");
     expect_refused("--stop-limit soon", "--stop-limit");
+}
+
+Test(options, name_a_field_left_zero,
+     ONCE(7, .did = "parsed no flag over options that are all 0")) {
+    char *argv[] = {(char[]){"server"}, NULL};
+    capture_begin(STDERR_FILENO);
+    const bool go_on = options_parse(&(struct options){0}, 1, argv, &status);
+    expect_contains(capture_end(), "options.host");
+    expect(!go_on && status == 2);
 }
 
 static const char *set_depth(void *depth, const char *value) {
