@@ -85,7 +85,8 @@ Test(loss, is_loud_after_a_failure,
         if (lacks_memory && !client_wait(client, POLLIN, 1))
             server_stop(server); /* it has needed no memory, so the stop cuts the reply */
         expect_reset(client);
-        server_expect_log(server, "321");
+        /* Step 7 refuses a send that it cannot keep, so it has accepted no bytes to count. */
+        server_expect_log(server, lacks_memory && test_step >= 7 ? "WARN" : "321");
         inject_clear(server->injector, CALL_ALLOC);
     }
 }
@@ -100,6 +101,8 @@ Test(loss, is_not_claimed_without_cause,
     stream_flood(&stream, server);
     client_reset(stream.fd);
     server_expect_descriptors(server, descriptors);
+    server_expect_idle(server);
+    thaw_clock(server); /* a stop may need its timers */
     kill(server->pid, SIGTERM);
     client_expect_eof(content);
     close(content);

@@ -60,7 +60,7 @@ Test(wakeup, a_post_during_the_tasks_is_not_lost,
 
 static void post_a_thousand(void) {
     for (int i = 0; i < 1000; i++)
-        queue(empty_task, NULL);
+        expect(event_loop_queue(&loop, empty_task, NULL)); /* queue would hide its calls */
 }
 
 Test(wakeup, one_is_enough_for_many_posts,
