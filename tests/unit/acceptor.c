@@ -5,6 +5,8 @@
 #include "loop_fixture.h"
 #include "socket.h"
 
+#include <sys/epoll.h>
+
 static int accepted;
 
 static void take_client(void *arg, int fd, const struct address *peer) {
@@ -126,6 +128,15 @@ Test(acceptor, reports_a_failed_start,
 }
 
 #if STEP >= 4
+#if STEP >= 6
+Test(acceptor, may_be_exclusive, ONCE(6, .did = "started an acceptor with `exclusive` set")) {
+    loop_open();
+    acceptor.exclusive = true;
+    expect(start_with_clients(0));
+    expect_equal(proc_registrations(getpid(), EPOLLEXCLUSIVE), 1);
+}
+#endif
+
 static bool stop_once_paused(int turn) {
     if (turn < ENOUGH_TURNS)
         return true;

@@ -35,6 +35,7 @@ static struct channel channel = {.loop = &loop, .handlers = &handlers, .owner = 
 /* Returns the other end of the channel's socket. */
 static int open_channel(unsigned events) {
     loop_open();
+    close(STDIN_FILENO); /* 0 is a descriptor like any other */
     const struct pair pair = unix_pair_open();
     channel.fd = pair.server;
     expect(channel_set_events(&channel, events));
@@ -154,4 +155,16 @@ Test(channel, a_closed_one_stays_closed,
     loop_run_turns(1);
     expect_notes("");
 }
+
+#if STEP >= 7
+Test(channel, detach_leaves_the_descriptor_open,
+     EACH_POLLER(7, .did = "detached a channel whose socket was readable, and took a turn")) {
+    client_send(open_channel(EVENT_READ), "x");
+    const int fd = channel.fd;
+    expect_equal(channel_detach(&channel), fd);
+    loop_run_turns(1);
+    expect_notes("");
+    expect(channel.fd == -1 && is_open(fd));
+}
+#endif
 #endif

@@ -11,15 +11,18 @@ static struct options options;
 static int client;
 static struct resources at_start;
 
-static void open_connection(int64_t idle_timeout) {
+static void open_on(struct pair pair, int64_t idle_timeout) {
     options = options_default();
     options.edge_triggered = test_mode()->bit == MODE_EDGE;
     options.idle_timeout = idle_timeout;
     struct address peer;
     expect(address_parse(&peer, "127.0.0.1", 40312));
-    const struct pair pair = unix_pair_open();
     client = pair.client;
     connection_open(&loop, &options, pair.server, &peer);
+}
+
+static void open_connection(int64_t idle_timeout) {
+    open_on(unix_pair_open(), idle_timeout);
 }
 
 static void set_up(void) {
@@ -94,7 +97,7 @@ static bool until_closed(int turn) {
 Test(echo_connection, answers_and_then_closes,
      WITH_LOOP(
          EACH_TRIGGER(3, .did = "sent a line with the end of input, and let the echo trickle"))) {
-    open_connection(0);
+    open_connection(5 * CLOCK_SECOND);
     client_send(client, "last words");
     shutdown(client, SHUT_WR);
     /* The kernel sends no edge for a socket that only seems to be full. */
@@ -121,6 +124,44 @@ Test(echo_connection, closes_after_an_error,
     start_failing(CALL_SEND, EPIPE);
     loop_run_while(until_closed);
 }
+
+static bool until_a_send_has_failed(int turn) {
+    check(turn < 100000, "the connection tries to answer", "it does not");
+    return inject_struck(inject_self, CALL_SEND) == 0;
+}
+
+Test(echo_connection, resets_and_warns_if_it_drops_output,
+     WITH_LOOP(EACH_TRIGGER(3, .did = "stopped the loop while an echo waited for room"))) {
+    open_on(tcp_pair_open(), 0);
+    client_send(client, "x");
+    start_failing(CALL_SEND, EAGAIN);
+    capture_begin(STDERR_FILENO);
+    loop_run_while(until_a_send_has_failed);
+    expect(warnings_in(capture_end()) > 0);
+    expect_error(client_try_receive(client, &(char){0}, 1, 0) < 0, ECONNRESET);
+}
+
+#if STEP >= 6
+static bool check_the_counters(int turn) {
+    if (turn < ENOUGH_TURNS)
+        return true;
+    expect_equal(loop.stats.active, 1);
+    expect_equal(loop.stats.total, 2);
+    expect_equal(loop.stats.bytes_in, 5);
+    expect_equal(loop.stats.bytes_out, 5);
+    return false;
+}
+
+Test(echo_connection, counts_itself_and_its_bytes,
+     WITH_LOOP(ONCE(6,
+                    .did = "opened two connections, ended one, and sent 5 bytes on the other"))) {
+    open_connection(0);
+    close(client);
+    open_connection(0);
+    client_send(client, "hello");
+    loop_run_while(check_the_counters);
+}
+#endif
 
 /* The client speaks in each of 20 seconds, and then falls silent. The clock moves on only when the
  * connection has had time for all that it can do. */

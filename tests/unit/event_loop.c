@@ -45,6 +45,9 @@ Test(event_loop, stop_closes_what_is_left,
     event_loop_quit(&loop);
     expect(event_loop_run(&loop));
     expect_notes("task a:close");
+#if STEP >= 7
+    expect(event_loop_is_stopped(&loop));
+#endif
     event_loop_destroy(&loop);
     expect_notes("");
     expect_no_leak(before);

@@ -64,8 +64,12 @@ static const struct poller_ops note_taker = {
     .name = "notes", .open = open_nothing, .update = note_update, .wait = report_all};
 
 Test(poller, tells_its_back_end_only_what_it_must,
-     ONCE(4, .did = "had a new channel want nothing, then input, then nothing, and removed it")) {
+     ONCE(4,
+          .did =
+              "updated a closed channel; had a new one want nothing, input, nothing; removed it")) {
     expect(poller_open(&poller, &note_taker));
+    channel.fd = -1;
+    expect_error(!poller_update(&poller, &channel, 0), EBADF);
     channel.fd = 5;
     expect(poller_update(&poller, &channel, 0));
     expect(poller_find_from(&poller, 0) == &channel && poller_find_from(&poller, 6) == NULL);

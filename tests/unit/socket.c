@@ -161,7 +161,26 @@ Test(socket, send_raises_no_sigpipe, ONCE(1, .did = "sent on a socket that can s
     expect_error(socket_send(pair.server, "x", 1) < 0, EPIPE);
 }
 
+Test(socket, may_get_descriptor_0, ONCE(1, .did = "closed stdin, and accepted a client")) {
+    int client;
+    struct address peer;
+    const int listener = listener_with_client(&client);
+    close(STDIN_FILENO);
+    expect_equal(socket_accept(listener, &peer), 0);
+}
+
 #if STEP >= 2
+Test(socket, abort_makes_the_close_a_reset,
+     ONCE(2, .did = "aborted and closed one end, and asked about the other before and after")) {
+    const struct pair pair = tcp_pair_open();
+    expect_equal(socket_send(pair.server, "abc", 3), 3);
+    await(socket_unread(pair.client) == 3);
+    expect(socket_is_connected(pair.client) && socket_unread(-1) == 0);
+    socket_abort(pair.server);
+    close(pair.server);
+    await(!socket_is_connected(pair.client));
+}
+
 Test(socket, tells_whether_input_waits,
      ONCE(2, .did = "asked about an empty socket, one with a byte in it, and -1")) {
     const struct pair pair = unix_pair_open();
@@ -183,9 +202,9 @@ Test(socket, never_waits,
     expect_equal(socket_send(pair.server, data, 1), 0);
 }
 
-#if STEP >= 3
+#if STEP >= 2
 Test(socket, counts_what_the_peer_has_not_taken,
-     ONCE(3, .did = "filled a socket, let its peer read everything, and asked about -1")) {
+     ONCE(2, .did = "filled a socket, let its peer read everything, and asked about -1")) {
     const struct pair pair = tcp_pair_open();
     static char data[1 << 20];
     size_t sent = 0;
@@ -207,5 +226,25 @@ Test(socket, shares_a_port_on_request,
     const uint16_t port = ntohs(first.v4.sin_port);
     expect(socket_listen("127.0.0.1", port, true, &other) >= 0);
     expect_error(socket_listen("127.0.0.1", port, false, &other) < 0, EADDRINUSE);
+}
+#endif
+
+#if STEP >= 7
+Test(socket, prepares_a_connected_socket,
+     ONCE(7,
+          .did = "prepared a socket that had connected, and asked for its error after a reset")) {
+    struct address peer, bound = {0};
+    const struct pair pair = tcp_pair_open();
+    setsockopt(pair.client, IPPROTO_TCP, TCP_NODELAY, &(int){0}, sizeof(int));
+    expect(socket_prepare(pair.client, &peer));
+    getsockname(pair.server, &bound.any, &(socklen_t){sizeof bound});
+    expect_equal(ntohs(peer.v4.sin_port), ntohs(bound.v4.sin_port));
+    expect(fcntl(pair.client, F_GETFL) & O_NONBLOCK);
+    expect_equal(option_of(pair.client, IPPROTO_TCP, TCP_NODELAY), 1);
+    expect_equal(option_of(pair.client, SOL_SOCKET, SO_KEEPALIVE), 1);
+    expect_equal(socket_error(pair.client), 0);
+    client_reset(pair.server);
+    expect(client_wait(pair.client, POLLERR, test_patience()));
+    expect_equal(socket_error(pair.client), ECONNRESET);
 }
 #endif
