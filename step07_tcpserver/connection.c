@@ -120,7 +120,8 @@ static const char *describe(int error) {
 static void prepare_reset(const struct connection *conn) {
     int error = conn->error;
     size_t lost = conn->unsent + socket_unacknowledged(conn->channel.fd);
-    bool peer_gone = error == ECONNRESET || error == EPIPE || !socket_is_connected(conn->channel.fd);
+    bool peer_gone =
+        error == ECONNRESET || error == EPIPE || !socket_is_connected(conn->channel.fd);
     bool harmless = peer_gone || (error == ECONNABORTED && lost == 0);
     log_write(harmless ? LOG_LEVEL_DEBUG : LOG_LEVEL_WARN, "%s: reset, with %zu bytes dropped: %s",
               connection_name(conn).text, lost, describe(error));
