@@ -84,7 +84,8 @@ Test(command_line, refuses_a_bad_port,
 
 Test(command_line, refuses_a_bad_host,
      FROM(1, .modes = MODE_DEFAULT, .did = "passed hosts that are no numeric address")) {
-    expect_bad_values("--host", (const char *[]){"127.0.0.256", "::1::1", "127.0.0.1:80", NULL});
+    expect_bad_values("--host",
+                      (const char *[]){"localhost", "127.0.0.256", "::1::1", "127.0.0.1:80", NULL});
 }
 
 Test(command_line, refuses_a_bad_idle_timeout,
@@ -108,9 +109,9 @@ Test(command_line, refuses_bad_threads,
 }
 
 Test(command_line, refuses_a_bad_high_water_mark,
-     FROM(7, .modes = MODE_DEFAULT, .did = "passed marks that are negative or not numbers")) {
+     FROM(7, .modes = MODE_DEFAULT, .did = "passed marks that are below 1 or not numbers")) {
     expect_bad_values("--high-water-mark",
-                      (const char *[]){"-1", "lots", "99999999999999999999", NULL});
+                      (const char *[]){"0", "-1", "lots", "99999999999999999999", NULL});
 }
 
 Test(command_line, reports_a_port_in_use,

@@ -1,3 +1,4 @@
+/* What blackbox/command_line.c cannot see of the flags. */
 #include "unit.h"
 
 #include "command_line.h"
@@ -40,7 +41,7 @@ static void expect_refused(const char *line, const char *named) {
 }
 
 Test(options, host_and_port,
-     ONCE(1, .did = "read the defaults, then --host, --port and --verbose")) {
+     ONCE(1, .did = "read the defaults, then --host, --port and --verbose, good and bad")) {
     expect_text(options_default().host, "127.0.0.1");
     expect_equal(options_default().port, 7000);
     expect(parse("--host ::1 --port 65535"));
@@ -50,64 +51,11 @@ Test(options, host_and_port,
     expect(parse("--verbose --port=0"));
     expect_equal(options.port, 0);
     expect(log_enabled(LOG_LEVEL_DEBUG));
-}
-
-Test(options, names_each_mistake,
-     ONCE(1, .did = "parsed bad values, an unknown flag and a stray word")) {
-    expect_refused("--port 65536", "--port");
-    expect_refused("--port -1", "--port");
-    expect_refused("--port 80x", "--port");
     expect_refused("--port=", "--port");
-    expect_refused("--port", "port");
-    expect_refused("--host localhost", "--host");
-    expect_refused("--colour", "colour");
     expect_refused("--h", "ambiguous");
-    expect_refused("stray", "stray");
 }
-
-Test(options, help_ends_with_status_0, ONCE(1, .did = "parsed --help")) {
-    capture_begin(STDOUT_FILENO);
-    const bool go_on = parse("--help");
-    expect_contains(capture_end(), "--port");
-    expect(!go_on);
-    expect_equal(status, 0);
-}
-
-#if STEP >= 3
-Test(options, idle_timeout_and_trigger,
-     ONCE(3, .did = "parsed --idle-timeout and --edge-triggered")) {
-    expect(options_default().idle_timeout == 0 && !options_default().edge_triggered);
-    expect(parse("--idle-timeout 1.5 --edge-triggered"));
-    expect_equal(options.idle_timeout, 1500000000);
-    expect(options.edge_triggered);
-    expect_refused("--idle-timeout -1", "--idle-timeout");
-}
-#endif
-
-#if STEP >= 4
-Test(options, poller, ONCE(4, .did = "parsed --poller, alone and with --edge-triggered")) {
-    expect(options_default().poller == &poller_epoll);
-    expect(parse("--poller poll") && options.poller == &poller_poll);
-    expect(parse("--poller epoll --edge-triggered") && options.poller == &poller_epoll);
-    expect_refused("--poller kqueue", "--poller");
-    expect_refused("--poller poll --edge-triggered", "--edge-triggered");
-    expect_refused("--edge-triggered --poller poll", "--edge-triggered");
-}
-#endif
 
 #if STEP >= 6
-Test(options, threads_and_accept_mode,
-     ONCE(6, .did = "parsed --threads and each value of --accept")) {
-    expect(options_default().threads == 2 && options_default().accept == ACCEPT_MAIN);
-    expect(parse("--threads 0 --accept reuseport"));
-    expect(options.threads == 0 && options.accept == ACCEPT_REUSEPORT);
-    expect(parse("--accept exclusive") && options.accept == ACCEPT_EXCLUSIVE);
-    expect(parse("--accept exclusive --accept main") && options.accept == ACCEPT_MAIN);
-    expect_refused("--threads -1", "--threads");
-    expect_refused("--accept all", "--accept");
-    expect_refused("--accept exclusive --poller poll", "exclusive");
-}
-
 Test(options, help_shows_the_callers_accept_mode,
      ONCE(6, .did = "set the accept mode to reuseport, and parsed --help")) {
     char *argv[] = {(char[]){"server"}, (char[]){"--help"}, NULL};
@@ -127,7 +75,6 @@ Test(options, high_water_mark_and_limits,
     expect_equal(options_default().max_input, 16 << 20);
     expect_equal(options_default().linger, 0);
     expect(parse("--high-water-mark 1") && options.high_water_mark == 1);
-    expect_refused("--high-water-mark 0", "--high-water-mark");
 }
 
 Test(options, stop_limit, ONCE(7, .did = "parsed --stop-limit")) {
