@@ -94,7 +94,8 @@ int connection_close_reason(const struct connection *conn) {
     return conn->error;
 }
 
-/* Whether a plain close would drop output. With input unread, the kernel drops its own share. */
+/* Whether a plain close would drop output. Closing with unread input sends a reset, which discards
+ * what the kernel has not delivered. */
 static bool would_lose_output(const struct connection *conn) {
     if (conn->unsent > 0)
         return true;
@@ -136,7 +137,7 @@ void connection_close(struct connection *conn, int reason) {
     conn->state = CONNECTION_DISCONNECTED;
     pthread_mutex_unlock(&conn->lock);
 
-    connection_flush(conn); /* gathered bytes wait for us, not for the peer */
+    connection_flush(conn); /* some bytes may never have been offered to the socket */
     bool reset = conn->error != 0 || would_lose_output(conn);
     connection_set_error(conn, reason);
     if (reset)
@@ -161,7 +162,8 @@ bool connection_is_busy(const struct connection *conn) {
            conn->references > 1;
 }
 
-/* Whether the input has ended, or the server is stopping, and the protocol leaves that to us. */
+/* Whether the input has ended, or the server is stopping, and the protocol leaves that to us. At a
+ * stop, a request that has already arrived is read first. */
 static bool should_end(const struct connection *conn) {
     if (conn->input_ended && conn->protocol->on_end_of_input == NULL)
         return true;

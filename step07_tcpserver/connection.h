@@ -39,10 +39,10 @@ struct connection {
     _Atomic enum connection_state state;
 
     /* Private. */
-    atomic_uint references;
+    atomic_uint references; /* the loop has one until on_close has returned */
     struct connection_table *table;
     const struct protocol *protocol;
-    LIST_ENTRY(connection) link;
+    LIST_ENTRY(connection) link; /* in the table's clean or dirty list */
     struct channel channel;
     struct timeout *timeout; /* NULL if the options set no time limit */
     struct buffer input;     /* bytes that the protocol has not consumed yet */
@@ -51,7 +51,7 @@ struct connection {
     struct buffer output; /* bytes that the socket has not taken yet */
     atomic_size_t unsent; /* their number, to read without the lock */
     atomic_int error;     /* the first thing that went wrong, or 0 */
-    atomic_bool wrote;    /* a send has come since output_state was set, and the loop knows */
+    atomic_bool wrote;    /* there has been a send that the end of a turn has yet to see */
 
     /* For the loop alone. They are bit-fields because every idle connection pays for them. */
     enum output_state {

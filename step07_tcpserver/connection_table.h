@@ -20,7 +20,7 @@ struct connection_table {
      * attend to at the end of the turn. */
     LIST_HEAD(connection_list, connection) clean, dirty;
     struct deferred turn_end;
-    bool turn_end_due; /* turn_end is lent to the loop */
+    bool turn_end_due; /* turn_end has been given to event_loop_defer, and has not run */
 
     struct buffer scratch;      /* receives for every connection that has no input left over */
     struct free_list free_list; /* of connections */

@@ -3,7 +3,7 @@
 
 static void echo(struct connection *conn, struct buffer *input, int64_t received) {
     (void)received;
-    /* A send that fails closes the connection, so there is nothing more to do about it here. */
+    /* After a failed send the connection closes by itself, so there is nothing to do here. */
     connection_send(conn, buffer_data(input), buffer_length(input));
     buffer_consume(input, buffer_length(input));
 }

@@ -3,7 +3,8 @@
  *
  * Two of the defaults wait for a reply that is under way. One is under way while output waits, or
  * on_write_complete is due; while reading is paused, or a resume has input to offer; while a task
- * from connection_queue has not run; and while anyone has a reference (see connection_hold). */
+ * from connection_queue has not run; and while anyone has taken a reference (see connection_hold).
+ */
 #ifndef ONELOOP_PROTOCOL_H
 #define ONELOOP_PROTOCOL_H
 
