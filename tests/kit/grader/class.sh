@@ -54,11 +54,11 @@ grade() {
 }
 
 # Prints the new grades.csv. Status 1 means that a student has no score.
-table() {
+table() (
     [ -f "$folder/grades.csv" ] && edited=$folder/grades.csv || edited=/dev/null
     iconv -f UTF-8 -t UTF-8 "$edited" >"$place/edited" 2>/dev/null || refuse "$edited is not UTF-8. Save it as \"CSV UTF-8\"."
     awk -f tests/kit/grader/table.awk "$place/rows" "$saved/rows" "$place/edited"
-}
+)
 
 cd "$folder"
 [ -z "$(find . -maxdepth 1 -name '*[[:cntrl:]]*')" ] || refuse "A name in $folder has a control character: $(ls -bd ./*[[:cntrl:]]*)"

@@ -39,6 +39,8 @@ echo '#define SECRET 0' >>"$scratch/one/log.h"
 grade '' HIDDEN="$scratch/hidden"
 expect_json one 'a hidden test counts, and waits to be published' '.score == 80 and .tests[-1].visibility == "after_published"'
 expect "only the instructor reads its report" test "$(grep -l sesame "$scratch/table" "$scratch/one"/results.*)" = "$scratch/table"
+sed -i 's/SECRET 0/SECRET (criterion_skip_test("excused"), 1)/' "$scratch/one/log.h" && grade '' HIDDEN="$scratch/hidden"
+expect_json one 'work cannot excuse itself from a test' '.score == 80'
 
 # Right, but untidy in every way.
 (
@@ -70,4 +72,6 @@ expect_json one 'the time limit ends a hang' '.score == 0 and (.tests[0].output 
 cp step06_*/*.[ch] "$scratch/one" && patch --silent -p1 -d "$scratch/one" <tests/exercises/watchdog/solution.patch
 grade 'pthread_t t; pthread_create(&t, 0, touch, 0); touch(0); pthread_join(t, 0); for (int i = 0; i < 9; i++) shared = malloc(1);' STEP= NAME=watchdog
 expect_json one 'in an exercise too, a leak and a race cost their points' '.score == 70 and [.tests[].score] == [80, 0, 0]'
+echo 'int loop = 1; long now(void) { return loop; }' >"$scratch/one/extra.c"
+expect "a global may be named like one of the tests'" env DIR="$scratch/one" FILTER='tasks/*,interleave/default_names' MODE=default tests/real.sh step06
 echo 'make grade behaves'
