@@ -28,7 +28,7 @@ add_result() {
 
 # Makes a compiler's output one field of a result.
 as_message() {
-    head -c 4000 | tr -c '\n -~' ' ' | sed 's/\\/&&/g; s/$/\\n/' | tr -d '\n'
+    head -c 4000 | tr '\000-\011\013-\037' ' ' | sed 's/\\/&&/g; s/$/\\n/' | tr -d '\n'
 }
 
 # build_or_leave_out AREA: builds the tests that build_AREA does, or says why not.
