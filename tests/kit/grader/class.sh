@@ -57,6 +57,7 @@ grade() {
 table() (
     [ -f "$folder/grades.csv" ] && edited=$folder/grades.csv || edited=/dev/null
     iconv -f UTF-8 -t UTF-8 "$edited" >"$place/edited" 2>/dev/null || refuse "$edited is not UTF-8. Save it as \"CSV UTF-8\"."
+    sed -i '1s/^\xef\xbb\xbf//; s/\r$//; s/\r/\n/g' "$place/edited"
     awk -f tests/kit/grader/table.awk "$place/rows" "$saved/rows" "$place/edited"
 )
 

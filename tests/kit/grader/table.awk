@@ -52,17 +52,23 @@ function read_row(    cells, count, i, name, row, key) {
         cell[FILENAME, key, name] = row[name]
 }
 
-{ sub(/\r$/, ""); sub(/^\357\273\277/, ""); record = record $0 }
+{ record = record $0 }
 gsub(/"/, "&", record) % 2 { record = record "\n"; next }
 FNR == 1 || (FILENAME != EDITED && FNR % 2) {
     separator = match(record, /[;\t]/) ? substr(record, RSTART, 1) : ","
-    for (i = split_csv(record, heading); i > 0; i--)
-        is_heading[FILENAME, heading[i] = plain(heading[i])] = 1
+    count = split_csv(record, heading)
+    for (i = 1; i <= count; i++) {
+        usual = tolower(heading[i] = plain(heading[i])) # "Max Score" is max_score
+        gsub(/ /, "_", usual)
+        if (FILENAME == EDITED && usual in is_column && !is_heading[FILENAME, usual])
+            heading[i] = usual
+        if (is_heading[FILENAME, heading[i]]++ && FILENAME == EDITED)
+            heading[i] = ""
+        if (FILENAME == NEW && !is_column[heading[i]]++)
+            columns[++column_count] = heading[i]
+    }
     if (!is_heading[FILENAME, "name"] || !is_heading[FILENAME, "score"])
         reject("must begin with a row that has the headings name and score")
-    for (i = 1; FILENAME == NEW && i in heading; i++)
-        if (!is_column[heading[i]]++)
-            columns[++column_count] = heading[i]
     record = ""
     next
 }

@@ -37,7 +37,7 @@ expect "Excel is told that it is UTF-8" grep -q "^$(printf '\357\273\277')name,s
 expect "the run ends with the tests that failed most" grep -qx ' *1 echo/b' "$scratch/log"
 
 # A spreadsheet saves it with two scores, a name and a new column; a late submission comes, and an early one changes.
-sed -i -E 's/^kimsu,/Su Kim,0/; s/^leeal,50.00(.*)/leeal,62.5\1,"appeal\ngranted"/; 1s/$/,why/; s/\.00//g
+sed -i -E 's/^kimsu,/Su Kim,0/; s/^leeal,50.00(.*)/leeal,62.5\1,"appeal\ngranted"/; 1s/$/,why/; 1s/,score/,Score/; s/\.00//g
     s/,( ["A-Za-z])/@@\1/g; s/,/;/g; s/@@/,/g; s/62.5/62,5/; s/$/\r/' "$class/grades.csv"
 cp -R "$scratch/right" "$class/late" && cp "$scratch/wrong/main.c" "$class"/Zo*_file_
 for kept in 6 8; do
