@@ -13,7 +13,7 @@ flags='-std=c11 -D_GNU_SOURCE -U_FORTIFY_SOURCE -pthread -O0 -gdwarf-4'
 key=$({
     echo "$CC $step $program"
     cat "$0" $here/*.[ch] $here/recorder/* $here/player/*
-    cd "$work/source" && find . -name '*.[ch]' -exec sha1sum {} + | sort
+    cd "$work/source" && find . -name tests -prune -o -name '*.[ch]' -exec sha1sum {} + | sort
 } | sha1sum)
 built=build/trace/programs/${key%% *}
 echo "$built"
@@ -40,17 +40,20 @@ server=$(cd "$work/source" && {
     [ "${program#examples/}" = "$program" ] || find examples -name '*.c' ! -name '*_server.c'
 } | compile . "$includes -finstrument-functions -Werror=implicit-function-declaration")
 
-# Only the probes see the step's headers.
+# Only the probes see the step's headers. A server of another design is recorded without them.
+cp --parents -t "$work/source" $here/recording.h $here/recorder/*
 recorder=$(printf '%s\n' $here/recording.c $here/recorder/*.c | grep -v /probe_)
 probes=
-[ "$step" -lt 2 ] || probes=$here/recorder/probe_connection.c
-[ "$step" -lt 3 ] || probes="$probes $here/recorder/probe_loop.c"
-wraps=$(sed -n 's/^WRAP([^,]*, \([a-z0-9_]*\),.*/-Wl,--wrap=\1/p' $recorder $probes | sort -u)
+[ "$step" -lt 3 ] || probes=$here/recorder/probe_loop.c
+[ "$step" -lt 7 ] || probes="$probes $here/recorder/probe_server.c"
+seeing=$(printf '%s\n' $probes | grep . | compile "$work/source" "-iquote . -DSTEP=$step" 2>/dev/null) || {
+    echo "The public part of the headers is not step $step's, so tasks and timers are not shown." >&2
+    probes=
+}
+wraps=$(sed -n 's/^\(WRAP\|PUBLIC\)([^,]*, \([a-z0-9_]*\),.*/-Wl,--wrap=\2/p' $recorder $probes | sort -u)
 recorder=$(echo "$recorder" | compile . '')
-probes=$(for file in $probes; do echo "$root/$file"; done |
-    compile "$work/source" "-iquote . -DSTEP=$step")
 player=$(printf '%s\n' $here/recording.c $here/player/*.c | compile . '')
 
 $CC $flags $player -o "$work/player"
-$CC $flags -no-pie $server $recorder $probes $wraps -lm -o "$work/server" || fail link
+$CC $flags -no-pie $server $recorder $seeing $wraps -lm -o "$work/server" || fail link
 mv "$work/player" "$work/server" "$built"

@@ -1,7 +1,7 @@
 #!/bin/sh
-# Usage: page.sh EVENTS SOURCE_DIRECTORY OUTPUT TITLE. Writes one page that needs no other file: the
-# style, the scripts, the events, and each source file that the events name. A file that is not in
-# the directory is looked for from the top of the tree.
+# Usage: page.sh EVENTS SOURCE_DIRECTORY OUTPUT TITLE [RIGHT_EVENTS]. Writes one page that needs no
+# other file: the style, the scripts, the events, and each source file that the events name. A file
+# that is not in the directory is looked for from the top of the tree.
 set -eu
 here=$(dirname "$0")
 events=$1 source=$2
@@ -22,6 +22,7 @@ data() {
     cat "$here/page/body.html"
     printf %s "$4" | data data-title
     data data-events <"$events"
+    awk -F '\t' '$2 != "enter" && $2 != "exit"' "${5:-/dev/null}" | data data-right
     awk -F '\t' '{ place = $2 == "enter" && $5 ~ /:[0-9]+$/ ? $5 : $4 }
         sub(/:[0-9]+$/, "", place) && place ~ /\.[ch]$/ && !seen[place]++ { print place }' "$events" |
         while IFS= read -r file; do

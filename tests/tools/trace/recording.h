@@ -26,7 +26,6 @@ struct trace_thread {
     atomic_bool at_gate;      /* it could run, and waits for the player to post `go` */
     atomic_bool in_wait;      /* a nudge would reach it */
     _Atomic int64_t deadline; /* when its sleep ends; 0 for never */
-    atomic_int tasks;         /* posted to its loop, and not yet run */
     sem_t go;
 };
 
@@ -65,10 +64,10 @@ extern struct recording *trace;
 __attribute__((format(printf, 1, 2))) void trace_line(const char *format, ...);
 bool trace_is_full(void);
 
-/* The first bytes of a message as a C string, in quotes: one line of ASCII, whatever they are. */
+/* The first bytes of a message as a C string, in quotes: one line of UTF-8, whatever they are. */
 struct trace_quote {
     char text[4 * TRACE_QUOTED + 3];
 };
-struct trace_quote trace_quote(const void *data, size_t size);
+struct trace_quote trace_quote(const char *bytes, size_t size);
 
 #endif

@@ -120,9 +120,6 @@ $2 == "failed" { say("gets " $6) }
 
 $2 == "wait" {
     lead_in = phase[$1] = ""
-    if (kept != "")
-        say(kept)
-    kept = ""
     if ($7 == "asleep" && $6 > 0)
         say("sleep for " $6 " ms")
     else if ($7 == "asleep" && !turns[$1]++)
@@ -143,51 +140,38 @@ $2 == "ready" {
 }
 $2 == "call" {
     split("", place)
-    if ($5 == "timers" || $5 == "tasks")
-        say(substr($5, 1, length($5) - 1) " " with_owner($3, $6))
-    else if ($5 == "deferred")
-        say($5 " " with_owner($3, $6))
+    if ($5 == "timers" || $5 == "tasks" || $5 == "deferred")
+        say(($5 == "deferred" ? $5 : substr($5, 1, length($5) - 1)) " " with_owner($3, $6))
     else if ($5 == "before-wait" && phase[$1] != $5)
         lead_in = "before the wait: "
     phase[$1] = $5
 }
-$2 == "protocol" { say($5, "", current) }
+$2 == "protocol" { say($6, "", name($5)) }
 $2 == "listen" { say("listen") }
 $2 == "accept" { say("accept " name($5) " as " $5 + 0) }
-$2 == "recv" { current = name($5); say($6 > 0 ? "recv " current bytes(current, $6, $7) : "recv " current " end", $6 > 0 ? "recv " current : "", current) }
+$2 == "recv" { say("recv " name($5) ($6 > 0 ? bytes(name($5), $6, $7) : " end"), $6 > 0 ? "recv " name($5) : "", name($5)) }
 $2 == "send" { say("send " name($5) bytes(name($5), $6, $7), "send " name($5), name($5)) }
+$2 == "send" && ($6 < $8) != backed_up[$5] + 0 { say((backed_up[$5] = $6 < $8) ? "keep output for " name($5) : "output for " name($5) " is empty") }
+$2 == "consume" && $6 > 0 { say("keep input" bytes(name($5), $6, $6 " bytes")) }
+$2 == "ask" && $6 ~ /pause|resume/ && ($6 == "pause") != paused[$5] + 0 { say($6 " " name($5)); paused[$5] = $6 == "pause" }
 $2 == "fail" && !($5 == "send" && $7 == "EAGAIN") { say($5 ($6 == "-" ? "" : " " name($6)) " " $7) }
-$2 == "shutdown" || $2 == "close" { say($2 " " name($5)) }
+$2 == "shutdown" || $2 == "close" { say(($2 == "close" ? $6 : $2) " " name($5)) }
 $2 == "watch" { gsub(/,/, "+", $6); say($6 == "-" ? "unwatch " name($5) : "watch " name($5) " for " $6) }
 $2 == "post" && $9 == "tasks" { say(($8 == $1 ? "queue " with_owner($5, $6) : "post " with_owner($5, $6) " to " $8)) }
 $2 == "post" && $9 == "deferred" { say("defer " with_owner($5, $6)) }
-$2 == "ring" { say("ring " $6) }
-$2 == "timers" && ($5 == "set" || $5 == "cancel") { say($5 " timer") }
+$2 == "ring" { say(name($5) == "pipe" ? "write to the pipe" : "ring " $6) }
+$2 == "post" && $9 == "timers" { say("set timer") }
+$2 == "drop" && $7 != "moved" { say($7 == "refused" ? "the task is refused" : "cancel timer") }
 $2 == "start" { say("start " $5) }
 $2 == "sleep" { say("sleep in " $5) }
 $2 == "notify" { say($5) }
 $2 == "wake" { begin_line($1); flush() }
 $2 == "loop" { say("make a loop") }
-$2 == "stop" { say("stop the loop") }
+$2 == "quit" { say("quit " $5) }
 $2 == "finish" { say("end") }
-$2 == "buffers" {
-    client = name($5)
-    if ($8 > 0 && output[client] == 0)
-        say("keep output for " client)
-    if ($8 == 0 && output[client] > 0)
-        say("output for " client " is empty")
-    if ($7 != input[client])
-        kept = $7 > 0 ? "keep input" bytes(client, $7, $10) : ""
-    if (($6 ~ /paused/) != paused[client] + 0)
-        say(($6 ~ /paused/ ? "pause " : "resume ") client)
-    input[client] = $7
-    output[client] = $8
-    paused[client] = $6 ~ /paused/
-}
 
 $2 == "halt" { halt = "It was in " $3 ", at " $4 ", on the thread " $1 "." }
 $2 == "left" { left = left "\n" $5 }
-$2 == "stuck" { left = left "\n" $1 " sleeps with " ($5 == 1 ? "a task" : $5 " tasks") " in its queue." }
 $2 == "end" {
     shown = 1
     end_action()

@@ -90,10 +90,6 @@ trap 'exit 130' INT TERM HUP PIPE
 mkdir "$work/source"
 (cd "$source" && find . -maxdepth 3 \( -name build -o -name tests -o -name '.?*' \) -prune -o \
     -name '*.[ch]' -exec cp --parents -t "$work/source" {} +)
-if [ -n "$BUG" ]; then
-    patch --silent --batch --fuzz=0 -p1 -d "$work/source" <"$patch" >/dev/null ||
-        die "The bug $BUG is a patch to $(field Step "$patch"), and does not fit $source."
-fi
 
 # A scene may have its own main: a file beside it, or one of the step's examples.
 program=$(field Program "$scene")
@@ -107,24 +103,21 @@ elif [ -f "$(dirname "$scene")/$program" ]; then
 fi
 [ -f "$work/source/$program" ] || die "The scene $SCENE needs $program, which $source does not have."
 
-built=$($here/build.sh "$work" "$step" "$program")
-
-set -f
-if [ "$SCENE" = live ]; then
-    trap : INT
-    set -- live "$work/log" "$built/server"
-else
-    set -- "$scene" "$work/log" "$built/server" --port 0
-fi
 options=$(printf '%s %s' "$(field Flags "$scene")" "$ARGS" | sed 's/^ //; s/ $//')
-"$built/player" "$@" $options >"$work/raw"
-if [ "$(tail -n 1 "$work/raw" | cut -f 5)" = 'The server has exited with status 2.' ]; then
-    die "$(cat "$work/log")"
-fi
 
-title=$(field Title "$scene")
-title=${title:-$name}
-{
+# record: builds the copy, plays the scene, and prints the events.
+record() {
+    built=$($here/build.sh "$work" "$step" "$program")
+    set -f
+    if [ "$SCENE" = live ]; then
+        trap : INT
+        "$built/player" live "$work/log" "$built/server" $options
+    else
+        "$built/player" "$scene" "$work/log" "$built/server" --port 0 $options
+    fi >"$work/raw"
+    if [ "$(tail -n 1 "$work/raw" | cut -f 5)" = 'The server has exited with status 2.' ]; then
+        die "$(cat "$work/log")"
+    fi
     printf -- '-\tscene\t-\t-\t%s\t%s\t%s\t%s\n' "$step" "$(field Watch "$scene")" \
         "$options" "$(field From "$scene")"
     [ -z "$BUG" ] || printf -- '-\tbug\t-\t-\t%s\t%s\n' "$BUG" "$(field Mistake "$patch")"
@@ -135,10 +128,21 @@ title=${title:-$name}
             sed 's/^/-\tleft\t-\t-\tIt printed: /'
     fi
     tail -n 1 "$work/raw"
-} >"$work/events"
+}
 
+# The page compares a bug's run with the right one.
+: >"$work/right"
+if [ -n "$BUG" ]; then
+    [ "$SCENE" = live ] || record >"$work/right"
+    patch --silent --batch --fuzz=0 -p1 -d "$work/source" <"$patch" >/dev/null ||
+        die "The bug $BUG is a patch to $(field Step "$patch"), and does not fit $source."
+fi
+record >"$work/events"
+
+title=$(field Title "$scene")
+title=${title:-$name}
 awk -f $here/chrome.awk "$work/events" >"$work/json"
-$here/page.sh "$work/events" "$work/source" "$work/html" "$title"
+$here/page.sh "$work/events" "$work/source" "$work/html" "$title" "$work/right"
 mv "$work/json" "build/trace/$name.json"
 mv "$work/html" "build/trace/$name.html"
 printf 'Step %s: %s\n' "$step" "$title"

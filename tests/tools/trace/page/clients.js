@@ -1,6 +1,6 @@
 // A row for each connection: where its bytes are, from the client to the server and back.
 import { byId, make } from "./dom.js";
-import { bytesOf, nameOf } from "./events.js";
+import { nameOf } from "./events.js";
 import { newClient } from "./state.js";
 import { size } from "./words.js";
 
@@ -15,37 +15,32 @@ function excerpt(streams, key, from, count) {
   return bytes.includes(undefined) ? "" : bytes.join("");
 }
 
-/** @param {string} part @param {number} count @param {string} text @param {number} scale @param {number} [mark] */
+/** A box, filled to scale. @param {string} part @param {number} count @param {string} text @param {number} scale @param {number} mark */
 function gauge(part, count, text, scale, mark = 0) {
-  const fill = make("i", "fill");
-  fill.style.width = count > 0 && !text ? `max(3px, ${(100 * count) / scale}%)` : "0";
-  const element = make("div", `gauge ${part}`, fill, count <= 0 ? "" : text ? make("code", "", `"${text}"`) : make("span", "", size(count)));
-  if (mark > 0) {
-    const line = make("small", mark <= scale ? "mark" : "mark beyond", mark <= scale ? "mark" : `mark at ${size(mark)} ⇢`);
-    if (mark <= scale) line.style.left = `${(100 * mark) / scale}%`;
-    element.append(line);
-  }
-  element.dataset.part = part;
-  element.dataset.bytes = String(count);
+  const element = make("div", `gauge ${part}`, count <= 0 ? "" : text ? make("code", "", `"${text}"`) : size(count));
+  element.style.setProperty("--fill", count > 0 ? `max(3px, ${(100 * count) / scale}%)` : "0%");
+  element.title = count > 0 ? `${size(count)} ${text}` : "";
+  if (mark > 0) element.appendChild(make("small", "mark", "mark")).style.left = `${(100 * mark) / scale}%`;
   return element;
 }
 
-/** @param {string} name @param {import("./state.js").Client} client @param {Streams} streams @param {number} scale @param {number} step */
-function clientRow(name, client, streams, scale, step) {
-  // A closed socket's queues are gone, or no longer the server's concern.
-  const inward = client.state === "closed" ? 0 : client.sent - client.received;
-  const outward = ["closed", "reset"].includes(client.doing) ? 0 : client.replied - client.got;
-  const input = client.input <= MOST_QUOTED ? bytesOf(client.inputText).join("") : "";
+/** @param {string} name @param {import("./state.js").Client} client @param {Streams} streams @param {number} scale @param {number} mark */
+function clientRow(name, client, streams, scale, mark) {
+  // A closed socket's queues and buffers are gone, or no longer the server's concern.
+  const closed = client.state === "closed";
+  /** @param {string} part @param {string} way @param {number} from @param {number} to @param {boolean} gone */
+  const box = (part, way, from, to, gone = closed) =>
+    gauge(part, gone ? 0 : to - from, excerpt(streams, name + way, from, to - from), scale, part === "output" ? mark : 0);
   const row = make("div", client.doing === "not connected" ? "client absent" : "client",
     make("div", "who", make("b", "", name), make("small", "", client.doing)),
     make("div", "total sent", `sent ${size(client.sent)}`),
-    gauge("inward", inward, excerpt(streams, `${name}>`, client.received, inward), scale),
-    step >= 7 ? gauge("input", client.input, input, scale) : make("div", "total input", `read ${size(client.received)}`),
-    make("div", "server", make("span", "", client.state), make("small", "", client.fd < 0 ? "" : `${client.state === "closed" ? "was " : ""}fd ${client.fd}${step >= 5 ? `, on ${client.thread}` : ""}`)),
+    box("inward", ">", client.received, client.sent),
+    mark > 0 ? box("input", ">", client.consumed, client.received) : make("div", "total input", `read ${size(client.received)}`),
+    make("div", "server", make("span", "", client.state + (client.paused && !closed ? ", paused" : "")),
+      make("small", "", client.fd < 0 ? "" : `${closed ? "was " : ""}fd ${client.fd}, on ${client.thread}`)),
     make("div", "total got", `got ${size(client.got)}`),
-    gauge("outward", outward, excerpt(streams, `${name}<`, client.got, outward), scale),
-    step >= 2 ? gauge("output", client.output, excerpt(streams, `${name}<`, client.replied, client.output), scale, client.mark)
-      : make("div", "total output", `sent ${size(client.replied)}`),
+    box("outward", "<", client.got, client.replied, ["closed", "reset"].includes(client.doing)),
+    box("output", "<", client.replied, client.given),
     ...["→", "→", "←", "←"].map((arrow, i) => make("span", `flow flow${i}`, arrow)));
   row.dataset.client = name;
   return row;
@@ -53,23 +48,20 @@ function clientRow(name, client, streams, scale, step) {
 
 /**
  * @param {import("./story.js").Story} story @param {import("./state.js").State} state @param {Streams} streams
- * @param {number} step @param {import("./events.js").TraceEvent} event
+ * @param {import("./events.js").TraceEvent} event
  */
-export function drawClients(story, state, streams, step, event) {
+export function drawClients(story, state, streams, event) {
   const all = [...story.last.clients.keys()];
   byId("connections").hidden = all.length === 0;
-  byId("buffers-title").textContent = step >= 7 ? "input, output buffers" : step >= 2 ? "server, output buffer" : "server";
-  const mark = story.last.clients.get(all[0])?.mark ?? 0;
-  const scale = Math.max(24, story.fullest, mark <= 2 * story.fullest ? 1.25 * mark : 0);
+  const { mark } = story.last;
+  byId("buffers-title").textContent = mark > 0 ? `buffers; the mark is ${size(mark)}` : "in the server";
+  const scale = Math.max(24, story.fullest, 1.4 * mark);
 
   const concerned = event.args.slice(0, 2).map(nameOf).find((name) => story.last.clients.has(name));
   const newest = concerned === undefined ? state.clients.size - 1 : all.indexOf(concerned);
   const first = Math.max(0, Math.floor(newest / MOST_ROWS) * MOST_ROWS);
   const rows = all.slice(first, first + MOST_ROWS).map((name) => {
-    let client = state.clients.get(name) ?? newClient();
-    // A connection with no input left over reads into its loop's shared buffer.
-    if (name === state.reading && client.input === 0) client = { ...client, input: Number(client.lastRead[0]), inputText: client.lastRead[1] };
-    const row = clientRow(name, client, streams, scale, step);
+    const row = clientRow(name, state.clients.get(name) ?? newClient(), streams, scale, mark);
     row.classList.toggle("acting", name === concerned);
     return row;
   });

@@ -19,9 +19,9 @@ export function parseEvents(text) {
     const [thread, kind = "", name = "-", place = "-", ...args] = line.split("\t");
     let frame = tops.get(thread) ?? null;
     if (kind === "enter") frame = { name, calledAt: place, caller: frame, depth: (frame?.depth ?? 0) + 1 };
+    const body = kind === "exit" ? frame?.calledAt ?? place : kind === "enter" && /:\d+$/.test(args[0] ?? "") ? args[0] : place;
     if (kind === "exit") frame = frame?.caller ?? null;
     tops.set(thread, frame);
-    const body = kind === "enter" && /:\d+$/.test(args[0] ?? "") ? args[0] : place;
     return { thread, kind, name, place: body, args, frame };
   });
 }
@@ -32,8 +32,9 @@ export const nameOf = (label) => label.slice(label.indexOf(":") + 1);
 /** @param {string} label */
 export const numberOf = (label) => parseInt(label, 10);
 
-/** The bytes of a quoted message, each as it is written. @param {string} quoted @returns {string[]} */
-export const bytesOf = (quoted) => quoted.slice(1, -1).match(/\\x..|\\.|./g) ?? [];
+/** The bytes of a quoted message, each as it is written: a character's later bytes are "". @param {string} quoted */
+const bytesOf = (quoted) =>
+  (quoted.slice(1, -1).match(/\\x..|\\.|./gu) ?? []).flatMap((text) => (text < "\x80" ? text : [text, ...Array(new Blob([text]).size - 1).fill("")]));
 
 /**
  * The known bytes of each stream, by offset. "A>" is what A sent, and "A<" what was sent to it.

@@ -82,7 +82,7 @@ export function drawLanes(story, state, now, go) {
   picture.append(shape("rect", { class: "future", x: left + column, y: 0, width, height }));
   picture.append(shape("rect", { class: "cursor", x: left, y: 0, width: column, height }));
   if (names.includes(actor)) picture.append(shape("rect", { class: "actor", x: left, y: yOf(now) - 13, width: column, height: 26, rx: 4 }));
-  picture.addEventListener("pointerdown", (event) => go(first + Math.floor((event.clientX - picture.getBoundingClientRect().left) / column)));
+  picture.addEventListener("click", (event) => go(first + Math.floor((event.clientX - picture.getBoundingClientRect().left) / column)));
   byId("lane-picture").replaceChildren(picture);
   byId("legend").hidden = story.arrows.length === 0;
 }

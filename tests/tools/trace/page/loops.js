@@ -6,10 +6,10 @@ import { duration } from "./words.js";
 
 const MOST_CHIPS = 12;
 
-/** @param {string} title @param {HTMLElement[]} chips @param {number} total */
-function loopRow(title, chips, total = chips.length) {
+/** @param {string} title @param {HTMLElement[]} chips */
+function loopRow(title, chips) {
   const shown = chips.slice(0, MOST_CHIPS);
-  if (total > shown.length) shown.push(make("span", "more", `and ${total - shown.length} more`));
+  if (chips.length > shown.length) shown.push(make("span", "more", `and ${chips.length - shown.length} more`));
   const cell = make("dd", "", ...shown);
   cell.dataset.part = title;
   return [make("dt", "", title), cell];
@@ -22,9 +22,9 @@ const wishOf = (label, events) => (events === "read" && /:[a-z]/.test(label) ? "
 const descriptorChip = (label, events, classes) =>
   make("span", `chip ${classes}`, make("small", "", `${numberOf(label)} `), nameOf(label), make("small", "", wishOf(label, events)));
 
-/** @param {{name: string, owner: string}} callback @param {string} classes @param {string} [note] */
-const callbackChip = ({ name, owner }, classes, note = "") =>
-  make("span", `chip ${classes}`, owner === "-" ? name : `${name}(${nameOf(owner)})`, make("small", "", note));
+/** @param {import("./state.js").Job} job */
+const jobChip = ({ name, owner, phase, deadline }) =>
+  make("span", `chip ${phase}`, owner === "-" ? name : `${name}(${nameOf(owner)})`, make("small", "", phase === "timers" ? ` at ${duration(deadline)}` : ""));
 
 /**
  * @param {string} name @param {import("./state.js").State} state @param {string[]} phases
@@ -40,12 +40,8 @@ function loopCard(name, state, phases, event) {
     loopRow("watches", [...thread.watches].map(([label, events]) => descriptorChip(label, events, changed(label)))),
     loopRow("ready", thread.ready.map(({ label, events, fate }) => descriptorChip(label, events, `events ${isCalled(label) ? "fresh" : fate}`))),
   ];
-  if (phases.includes("timers")) {
-    const timers = thread.timers.toSorted((a, b) => a.deadline - b.deadline);
-    rows.push(loopRow("timers", timers.map((timer) => callbackChip(timer, "timers", ` at ${duration(timer.deadline)}`)), thread.timerCount));
-  }
-  for (const phase of phases.slice(3))
-    rows.push(loopRow(phase, thread.jobs.filter((job) => job.phase === phase).map((job) => callbackChip(job, phase))));
+  for (const phase of phases.slice(2))
+    rows.push(loopRow(phase, thread.jobs.filter((job) => job.phase === phase).toSorted((a, b) => a.deadline - b.deadline).map(jobChip)));
   const card = make("section", event.thread === name ? "card acting" : "card",
     make("h2", "", `${name}'s loop`, make("small", "", thread.turn > 0 ? ` turn ${thread.turn}` : "")),
     make("div", "phases", ...phases.map((phase) => make("span", phase === thread.phase ? `now ${phase}` : "", phase))),

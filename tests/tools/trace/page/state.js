@@ -3,8 +3,7 @@ import { nameOf, numberOf } from "./events.js";
 
 /**
  * @typedef {import("./events.js").TraceEvent} TraceEvent
- * @typedef {{name: string, owner: string, id: string, phase: string}} Job
- * @typedef {{name: string, owner: string, deadline: number}} Timer
+ * @typedef {{name: string, owner: string, id: string, phase: string, deadline: number}} Job a task or a timer
  * @typedef {{label: string, events: string, fate: "waiting" | "handled" | "dropped" | "stale"}} Ready
  * @typedef {ReturnType<typeof newThread>} Thread
  * @typedef {ReturnType<typeof newClient>} Client
@@ -18,8 +17,7 @@ const newThread = () => ({
   turn: 0,
   /** @type {Map<string, string>} */ watches: new Map(),
   /** @type {Ready[]} */ ready: [],
-  /** @type {Timer[]} */ timers: [],
-  timerCount: 0,
+  reads: 0, // in the running callback, since the last EAGAIN
   /** @type {Job[]} */ jobs: [],
 });
 
@@ -29,19 +27,17 @@ export const newClient = () => ({
   received: 0, // by the server
   replied: 0, // by the server
   got: 0, // by the client
+  consumed: 0, // by the protocol
+  given: 0, // to the connection, to send
   fd: -1,
   thread: "",
   state: "",
-  input: 0,
-  output: 0,
-  mark: 0,
-  inputText: '""',
-  lastRead: ["0", '""'], // its size and its text
+  paused: false,
 });
 
 export const newState = () => ({
   clock: 0,
-  reading: "", // the client whose bytes have just been read, until the protocol has been offered them
+  mark: 0, // the high-water mark; 0 for a server without a protocol, which is taken to echo
   /** @type {Map<string, Thread>} */ threads: new Map(),
   /** @type {Map<string, Client>} */ clients: new Map(),
 });
@@ -58,15 +54,6 @@ export function clientOf(state, label) {
   const client = state.clients.get(nameOf(label)) ?? newClient();
   state.clients.set(nameOf(label), client);
   return client;
-}
-
-/** The timers that a "timers" event lists, in the heap's order. @param {string[]} args */
-export function timersIn(args) {
-  /** @type {Timer[]} */
-  const timers = [];
-  for (let i = 2; i + 2 < args.length; i += 3)
-    timers.push({ name: args[i], owner: args[i + 1], deadline: Number(args[i + 2]) });
-  return timers;
 }
 
 /** The descriptors that a "ready" event lists. @param {string[]} args */
@@ -97,6 +84,10 @@ function applyOutside(state, { kind, args }) {
   if (kind === "gets") clientOf(state, args[0]).got += Number(args[1]);
   if (kind === "gets" && args[1] === "0") clientOf(state, args[0]).doing = "got the end";
   if (kind === "failed") clientOf(state, args[0]).doing = args[1];
+  if (kind === "end" && /^The server has (exited|died)/.test(args[0])) {
+    for (const thread of state.threads.values()) Object.assign(thread, { ended: true, phase: "" });
+    for (const client of state.clients.values()) client.state = "closed";
+  }
 }
 
 /** @param {State} state @param {Thread} thread @param {TraceEvent} event */
@@ -116,21 +107,22 @@ function applyToLoop(state, thread, { kind, args }) {
       if (args[1] === "-") thread.watches.delete(args[0]);
       else thread.watches.set(args[0], args[1]);
       break;
-    case "timers":
-      thread.timers = timersIn(args);
-      thread.timerCount = Number(args[1]);
-      break;
     case "post":
-      threadOf(state, args[3]).jobs.push({ name: args[0], owner: args[1], id: args[2], phase: args[4] });
+      threadOf(state, args[3]).jobs.push({ name: args[0], owner: args[1], id: args[2], phase: args[4], deadline: Number(args[5]) });
+      break;
+    case "drop":
+      threadOf(state, args[1]).jobs = threadOf(state, args[1]).jobs.filter((job) => job.id !== args[0]);
       break;
     case "call":
       thread.phase = args[0];
+      thread.reads = 0;
       if (args[0] === "events") settle(thread, nameOf(args[1]), "handled");
       for (const entry of thread.ready) if (args[0] === "events" && isStale(entry, args[1])) entry.fate = "stale";
       thread.jobs = thread.jobs.filter((job) => job.id !== args[2]);
       break;
-    case "stop":
-      thread.phase = "stopping";
+    case "recv":
+    case "fail":
+      thread.reads = kind === "recv" ? thread.reads + 1 : 0;
       break;
   }
 }
@@ -140,26 +132,29 @@ function applyToConnection(state, thread, { kind, args, thread: name }) {
   if (kind === "close") {
     settle(thread, nameOf(args[0]), "dropped");
     thread.watches.delete(args[0]);
-    if (state.clients.has(nameOf(args[0]))) Object.assign(clientOf(state, args[0]), { state: "closed", input: 0, output: 0 });
+    if (state.clients.has(nameOf(args[0]))) clientOf(state, args[0]).state = "closed";
   }
-  if (kind === "watch" && state.clients.has(nameOf(args[0]))) clientOf(state, args[0]).thread = name;
-  if (!["accept", "recv", "send", "queues", "buffers"].includes(kind)) return;
+  if (kind === "mark") state.mark = Number(args[0]);
+  if (kind !== "accept" && !state.clients.has(nameOf(args[0] ?? ""))) return;
   const client = clientOf(state, args[0]);
-  client.thread = name;
+  if (kind !== "ask") client.thread = name;
   if (kind === "accept") {
-    Object.assign(client, { fd: numberOf(args[0]), state: "accepted" });
+    Object.assign(client, { fd: numberOf(args[0]), state: "open" });
     if (client.doing === "not connected") client.doing = "connected";
     settle(thread, "listener", "handled");
   } else if (kind === "queues") {
     client.sent = client.received + Number(args[1]);
     client.got = Math.max(client.got, client.replied - Number(args[2]));
-  } else if (kind === "buffers") {
-    const [input, output, mark] = args.slice(2).map(Number);
-    Object.assign(client, { state: args[1], input, output, mark, inputText: args[5] });
-  } else {
+  } else if (kind === "consume") {
+    client.consumed = client.received - Number(args[1]);
+  } else if (kind === "ask") {
+    client.given += args[1] === "refused" ? -args[2] : Number(args[2]);
+    if (args[1] === "pause" || args[1] === "resume") client.paused = args[1] === "pause";
+    if (args[1] === "shutdown" && client.state === "open") client.state = "disconnecting";
+  } else if (kind === "recv" || kind === "send") {
     client[kind === "recv" ? "received" : "replied"] += Number(args[1]);
     client.sent = Math.max(client.sent, client.received);
-    if (kind === "recv") client.lastRead = args.slice(1, 3);
+    if (state.mark === 0) client.given = client.consumed = client.received;
     if (kind === "recv" && args[1] === "0" && client.doing === "connected") client.doing = "done sending";
     settle(thread, nameOf(args[0]), "handled");
   }
@@ -168,13 +163,11 @@ function applyToConnection(state, thread, { kind, args, thread: name }) {
 /** @param {State} state @param {TraceEvent} event */
 export function apply(state, event) {
   if (event.thread === "-") return applyOutside(state, event);
-  if (event.kind === "stuck") return;
   const thread = threadOf(state, event.thread);
+  if (event.kind === "enter" || event.kind === "exit") return;
   thread.asleep = event.kind === "sleep" ? event.args[0] : "";
   if (thread.asleep && state.clients.has(nameOf(event.args[1] ?? ""))) thread.asleep += `, for ${nameOf(event.args[1])}`;
-  if (event.kind === "enter" || event.kind === "exit") return;
   if (event.kind === "finish") thread.ended = true;
-  if (event.kind !== "protocol") state.reading = event.kind === "recv" ? nameOf(event.args[0]) : "";
   applyToLoop(state, thread, event);
   applyToConnection(state, thread, event);
 }

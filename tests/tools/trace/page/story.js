@@ -1,4 +1,4 @@
-// Goes through the events once, and keeps what lets the page jump to any of them at once.
+// Finds the events that are worth stopping at, and what joins them.
 import { apply, newState } from "./state.js";
 import { tell, tellEnding } from "./words.js";
 
@@ -12,8 +12,6 @@ import { tell, tellEnding } from "./words.js";
  * @typedef {{from: number, to: number, kind: "post" | "wakeup"}} Arrow between two stops
  * @typedef {ReturnType<typeof makeStory>} Story
  */
-
-const CHECKPOINT = 2000; // events between two saved states
 
 /** @param {TraceEvent[]} events @param {Stop[]} stops */
 function findArrows(events, stops) {
@@ -43,14 +41,11 @@ function findArrows(events, stops) {
 /** @param {TraceEvent[]} events */
 export function makeStory(events) {
   const state = newState();
-  /** @type {import("./state.js").State[]} */
-  const checkpoints = [];
   /** @type {Stop[]} */
   const stops = [];
   let fullest = 0; // the most bytes that ever waited in one place
 
   events.forEach((event, index) => {
-    if (index % CHECKPOINT === 0) checkpoints.push(structuredClone(state));
     const sentence = event.kind === "end" ? tellEnding(events) : tell(event, state);
     apply(state, event);
     if (sentence === "") return;
@@ -59,16 +54,22 @@ export function makeStory(events) {
     const switched = event.kind === "step" && events[stops.at(-1)?.index ?? 0].thread !== event.thread;
     stops.push({ index, sentence, doing, beginsTurn: switched || event.kind === "ready" || event.kind === "wake" });
     const client = state.clients.get(event.args[0]?.replace(/^\d+:/, ""));
-    if (client) fullest = Math.max(fullest, client.sent - client.received, client.replied - client.got, client.input, client.output);
+    if (client) fullest = Math.max(fullest, client.sent - client.received, client.replied - client.got, client.received - client.consumed, client.given - client.replied);
   });
 
   /** The state once the event with this index has happened. @param {number} index */
   function stateAt(index) {
-    const nearest = Math.floor(index / CHECKPOINT);
-    const result = structuredClone(checkpoints[nearest]);
-    for (let i = nearest * CHECKPOINT; i <= index; i++) apply(result, events[i]);
+    const result = newState();
+    for (let i = 0; i <= index; i++) apply(result, events[i]);
     return result;
   }
 
   return { events, stops, arrows: findArrows(events, stops), last: state, fullest, stateAt };
+}
+
+/** The first stop at which two runs differ, or -1. How a long message is cut up is the kernel's choice. @param {Story} one @param {Story} other */
+export function firstDifference(one, other) {
+  /** @param {Stop | undefined} stop */
+  const gist = (stop) => stop?.sentence.replace(/\d+ [KM]iB|\d+,[\d,]+ bytes/g, "");
+  return one.stops.findIndex((stop, i) => gist(stop) !== gist(other.stops[i]));
 }

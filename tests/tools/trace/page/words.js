@@ -1,6 +1,6 @@
 // One plain sentence for each event that is worth stopping at.
-import { bytesOf, nameOf, numberOf } from "./events.js";
-import { clientOf, isStale, readyIn, threadOf, timersIn } from "./state.js";
+import { nameOf, numberOf } from "./events.js";
+import { isStale, readyIn, threadOf } from "./state.js";
 
 /** Stands on both sides of code in a sentence. No event has it: a client's bytes are escaped. */
 export const CODE = "\u0001";
@@ -8,21 +8,20 @@ export const CODE = "\u0001";
 /** @param {string} text */
 const code = (text) => CODE + text + CODE;
 
-/** @param {number} count */
+/** Never rounded, so that sizes add up. @param {number} count */
 export function size(count) {
-  if (count < 10000 && (count === 0 || count % 1024 !== 0)) return count === 1 ? "1 byte" : `${count} bytes`;
-  const [unit, name] = count < 1024 * 1024 ? [1024, "KiB"] : [1024 * 1024, "MiB"];
-  return `${Number((count / unit).toFixed(1))} ${name}`;
+  if (count === 0 || count % 1024 !== 0) return count === 1 ? "1 byte" : `${count.toLocaleString("en")} bytes`;
+  return count % 2 ** 20 === 0 ? `${count / 2 ** 20} MiB` : `${count / 1024} KiB`;
 }
 
 /** @param {number} ms */
 export const duration = (ms) => (ms > 0 && ms < 1000 ? `${ms} ms` : `${Number((ms / 1000).toFixed(2))} s`);
 
 /** @param {string} count @param {string} quoted */
-const message = (count, quoted) => (Number(count) <= 40 && bytesOf(quoted).length > 0 ? code(quoted) : size(Number(count)));
+const message = (count, quoted) => (Number(count) <= 40 ? code(quoted) : size(Number(count)));
 
 /** @type {Record<string, string>} */
-const THINGS = { listener: "the listener", eventfd: "its eventfd", signals: "the signalfd" };
+const THINGS = { listener: "the listener", eventfd: "its eventfd", signals: "the signalfd", pipe: "the pipe" };
 
 /** @param {string} label */
 const thing = (label) => THINGS[nameOf(label)] ?? (nameOf(label) === "other" ? `descriptor ${numberOf(label)}` : nameOf(label));
@@ -100,7 +99,7 @@ const TELLERS = {
   step: ([text], who) => `${who}: ${text}`,
 
   loop: (_, who) => `${who} has made its event loop.`,
-  stop: (_, who) => `${who}'s loop stops: it refuses new tasks, and closes what it still has.`,
+  quit: ([target], who) => `${who} tells ${target === who ? "its own" : `${target}'s`} loop to quit at the end of the turn.`,
   listen: ([label], who) => `${who} listens, on descriptor ${numberOf(label)}.`,
   wait: ([call, timeout, how], who, state) => {
     if (how === "asleep") {
@@ -108,7 +107,7 @@ const TELLERS = {
       const dropped = threadOf(state, who).ready.find((entry) => entry.fate === "dropped");
       return `${dropped ? `The event for ${thing(dropped.label)} has reached no handler. ` : ""}Nothing is ready, so ${who} sleeps in ${code(call)}, ${limit}.`;
     }
-    if (timeout === "0" && threadOf(state, who).jobs.length > 0) return `${who} has work waiting, so it calls ${code(call)} with a timeout of 0.`;
+    if (timeout === "0" && threadOf(state, who).jobs.some((entry) => entry.phase !== "timers")) return `${who} has work waiting, so it calls ${code(call)} with a timeout of 0.`;
     return `${who} calls ${code(call)} again, and does not sleep: ${timeout === "0" ? "the timeout is 0" : "something is ready already"}.`;
   },
   ready: (args, who, state) => {
@@ -135,21 +134,23 @@ const TELLERS = {
     if (phase === "deferred") return `No handler or task can still be using it, so ${who}'s loop runs the deferred ${job(name, label)}.`;
     return `Before it waits, ${who}'s loop calls ${job(name, label)}.`;
   },
-  timers: (args, who, state) => {
-    /** @param {import("./state.js").Timer[]} these @param {import("./state.js").Timer[]} those */
-    const extra = (these, those) => these.find((a) => !those.some((b) => a.owner === b.owner && a.deadline === b.deadline));
-    const [before, after] = [threadOf(state, who).timers, timersIn(args)];
-    const [added, removed] = [extra(after, before), extra(before, after)];
-    if (args[0] === "set") return `${who} sets a timer${added ? `: ${job(added.name, added.owner)}, due at ${duration(added.deadline)}` : ""}.`;
-    return args[0] === "cancel" ? `${who} cancels a timer${removed ? `: ${job(removed.name, removed.owner)}` : ""}.` : "";
+  drop: ([id, target, why], who, state) => {
+    const dropped = threadOf(state, target).jobs.find((entry) => entry.id === id);
+    if (why === "moved" || !dropped) return "";
+    return `${why === "refused" ? `${target}'s loop refuses the task` : `${who} cancels a timer`}: ${job(dropped.name, dropped.owner)}.`;
   },
-  post: ([name, owner, , target, phase], who) => {
+  post: ([name, owner, , target, phase, due], who, state) => {
+    const { reads } = threadOf(state, who);
+    if (phase === "timers") return `${who} sets a timer: ${job(name, owner)}, due at ${duration(Number(due))}.`;
     if (phase === "deferred") return `${who} defers ${job(name, owner)} until nothing can still be using it.`;
     if (phase !== "tasks") return `${who} leaves ${job(name, owner)} for the end of the turn.`;
+    if (target === who && owner !== "-" && reads > 1)
+      return `After ${reads} reads the budget is spent, and more may wait. So ${who} queues ${job(name, owner)}, behind the others.`;
     return target === who ? `${who} queues a task for itself: ${job(name, owner)}.` : `${who} posts a task to ${target}'s queue: ${job(name, owner)}.`;
   },
-  ring: ([, target], who) => `${who} rings the doorbell: it writes to ${target}'s eventfd.`,
-  answer: ([label], who) => (nameOf(label) === "signals" ? `${who} reads the signal.` : `${who} reads its eventfd, which sets it back to 0.`),
+  ring: ([label, target], who) =>
+    nameOf(label) === "pipe" ? `${who} writes to a pipe, so that the loop's wait finds it readable.` : `${who} rings the doorbell: it writes to ${target}'s eventfd.`,
+  answer: ([label], who) => `${who} reads ${thing(label)}${nameOf(label) === "eventfd" ? ", which sets it back to 0" : ""}.`,
 
   accept: ([label], who, state) => {
     const last = [...state.clients].findLast(([, client]) => client.fd === numberOf(label));
@@ -160,30 +161,29 @@ const TELLERS = {
   send: ([label, count, text, offered], who) =>
     count === offered
       ? `${who} sends ${message(count, text)} to ${nameOf(label)}, and the kernel takes it all.`
-      : `${who} offers ${size(Number(offered))} for ${nameOf(label)}, and the kernel takes only ${size(Number(count))}.`,
+      : `${who} offers ${size(Number(offered))} for ${nameOf(label)}, and the kernel takes only ${size(Number(count))}. The server keeps the other ${size(Number(offered) - Number(count))}.`,
   fail: ([call, label, error], who) => {
     const meaning = { recv: `${thing(label)} has no more bytes for now`, send: `the kernel's queue to ${thing(label)} is full` }[call];
     return `${who}'s ${code(call)} gives ${code(error)}${error === "EAGAIN" ? `: ${meaning ?? "nobody is waiting"}` : ""}.`;
   },
   shutdown: ([label], who) => `${who} shuts its sending side to ${nameOf(label)}.`,
-  close: ([label], who, state) => {
+  close: ([label, how], who, state) => {
     const pending = threadOf(state, who).ready.some((entry) => entry.label === label && entry.fate === "waiting");
-    return `${who} closes ${thing(label)}, and the number ${numberOf(label)} is free.${pending ? " This turn's ready list still has an event for it." : ""}`;
+    return `${who} closes ${thing(label)}${how === "reset" ? " with a reset" : ""}, and the number ${numberOf(label)} is free.${pending ? " This turn's ready list still has an event for it." : ""}`;
   },
-  protocol: ([callback], _, __, { name }) =>
-    `${OCCASIONS[callback]}, so the library calls the protocol's ${code(callback)}${name === callback ? "" : `, which is ${code(name)}`}.`,
-  buffers: ([label, condition, ...rest], _, state) => {
-    const [input, output, mark] = rest.map(Number);
-    const [name, was] = [nameOf(label), clientOf(state, label)];
-    if (output > was.output) {
-      const crossed = mark > 0 && was.output < mark && output >= mark;
-      return `${name}'s output buffer now holds ${size(output)} that the kernel has not taken.${crossed ? " That is past the high-water mark." : ""}`;
-    }
-    if (output < was.output) return output > 0 ? `${name}'s output buffer is down to ${size(output)}.` : `${name}'s output buffer is empty.`;
-    if (input !== was.input) return input > 0 ? `${name}'s input buffer now holds ${message(rest[0], rest[3])}.` : `${name}'s input buffer is empty.`;
-    if (condition.includes("paused") !== was.state.includes("paused"))
-      return condition.includes("paused") ? `Reading from ${name} is paused.` : `Reading from ${name} resumes.`;
-    return condition.startsWith("disconnecting") ? `${name} is disconnecting: it takes no more output.` : "";
+  protocol: ([label, callback], _, __, { name }) =>
+    `${OCCASIONS[callback]}, so the library calls the protocol's ${job(callback, label)}${name === callback ? "" : `, which is ${code(name)}`}.`,
+  consume: ([label, left]) =>
+    `The protocol has consumed ${left === "0" ? `all of ${nameOf(label)}'s input` : `what it can, and ${nameOf(label)}'s input buffer keeps ${size(Number(left))}`}.`,
+  ask: ([label, what, count], who, state) => {
+    const [name, client] = [nameOf(label), state.clients.get(nameOf(label))];
+    if (client === undefined) return "";
+    if (what === "refused") return `${name}'s connection refuses those bytes.`;
+    if (what === "shutdown") return client.state === "open" ? `${name} is disconnecting: it takes no more output.` : "";
+    if (what !== "send") return client.paused === (what === "pause") ? "" : `Reading from ${name} ${client.paused ? "resumes" : "is paused"}.`;
+    const waiting = client.given - client.replied;
+    const crosses = waiting > 0 && waiting < state.mark && waiting + Number(count) >= state.mark;
+    return `${who} gives ${code("connection_send")} a copy of ${size(Number(count))} for ${name}.${crosses ? " The output is now past the high-water mark." : ""}`;
   },
   halt: (_, who, __, { name }) => `${who} gets no further than this line of ${code(name)}.`,
 };
@@ -198,10 +198,4 @@ export const tell = (event, before) => (Object.hasOwn(TELLERS, event.kind) ? TEL
 export const tellCall = ({ kind, thread, name }) => (kind === "enter" ? `${thread} calls ${code(name)}.` : `${code(name)} returns.`);
 
 /** How it ended, and what was left undone. @param {import("./events.js").TraceEvent[]} events */
-export function tellEnding(events) {
-  const remarks = events.flatMap(({ kind, thread, args }) => {
-    if (kind === "stuck") return `${thread} sleeps with ${args[0] === "1" ? "a task" : `${args[0]} tasks`} in its queue.`;
-    return kind === "left" ? args[0] : [];
-  });
-  return [events.findLast((event) => event.kind === "end")?.args[0] ?? "", ...remarks].join(" ");
-}
+export const tellEnding = (events) => ["end", "left"].flatMap((kind) => events.filter((event) => event.kind === kind)).map(({ args }) => args[0]).join(" ");

@@ -117,12 +117,8 @@ static void write_ending(void) {
     const char *ending = process_ending();
     while (clients_move()) /* what a server that has gone left for them */
         continue;
-    if (ending == NULL) {
+    if (ending == NULL)
         clients_note_left();
-        for (int i = 0; i < trace->thread_count; i++)
-            if (trace->threads[i].tasks > 0)
-                trace_line("%%%d\tstuck\t-\t-\t%d", i, trace->threads[i].tasks);
-    }
     process_kill();
     /* A thread that was killed in the middle of an event has left zeros. */
     for (const char *at = trace->text; at < trace->text + trace->length; at += strlen(at) + 1)

@@ -22,8 +22,10 @@ static void examine(int fd) {
     getsockopt(fd, SOL_SOCKET, SO_ACCEPTCONN, &listening, &size);
     char path[32], target[32] = "";
     snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
-    if (readlink(path, target, sizeof target - 1) > 0 && strstr(target, "[signalfd]") != NULL)
-        identify(fd, TRACE_SIGNALS, "signals");
+    if (fd > 2 && readlink(path, target, sizeof target - 1) > 0 && strncmp(target, "pipe", 4) == 0)
+        identify(fd, TRACE_WAKEUP, "pipe");
+    else if (strstr(target, "[signalfd]") != NULL)
+        identify(fd, TRACE_WAKEUP, "signals");
     else
         identify(fd, TRACE_OTHER, listening ? "listener" : "other");
     errno = error;
@@ -36,6 +38,48 @@ struct trace_descriptor *trace_descriptor(int fd) {
     if (descriptors[fd].kind == TRACE_UNKNOWN || descriptors[fd].kind == TRACE_OTHER)
         examine(fd);
     return &descriptors[fd];
+}
+
+int trace_client_at(in_port_t port) {
+    int fd = TRACE_FDS - 1;
+    while (fd >= 0 && (descriptors[fd].kind != TRACE_CLIENT || descriptors[fd].port != port))
+        fd--;
+    return fd;
+}
+
+static struct object {
+    const void *pointer;
+    int fd;
+    char label[TRACE_LABEL]; /* empty until it is named */
+} objects[TRACE_EVENTS];
+
+unsigned trace_object(const void *pointer) {
+    static unsigned count;
+    unsigned index = count;
+    while (index > 0 && objects[index].pointer != pointer)
+        index--;
+    if (pointer == NULL || index > 0 || count == TRACE_EVENTS - 1)
+        return pointer == NULL ? 0 : index;
+    objects[++count].pointer = pointer;
+    return count;
+}
+
+void trace_forget(unsigned object) {
+    if (strcmp(objects[object].label, trace_descriptor(objects[object].fd)->label) != 0)
+        objects[object].pointer = NULL;
+}
+
+void trace_name(const void *pointer, int fd) {
+    if (pointer == NULL || trace_descriptor(fd)->kind != TRACE_CLIENT)
+        return;
+    if (objects[trace_object(pointer)].label[0] != '\0')
+        trace_forget(trace_object(pointer)); /* its memory may have been another client's */
+    unsigned index = trace_object(pointer);
+    if (objects[index].label[0] != '\0')
+        return;
+    objects[index].fd = fd;
+    memcpy(objects[index].label, descriptors[fd].label, TRACE_LABEL);
+    trace_line("*%u\tname\t-\t-\t%s", index, descriptors[fd].label);
 }
 
 void trace_note_queues(int fd, uintptr_t site) {
@@ -67,6 +111,7 @@ static void name_client(int fd) {
     else
         snprintf(name, sizeof name, "#%u", ++strangers);
     identify(fd, TRACE_CLIENT, name);
+    descriptors[fd].port = peer.v4.sin_port;
     if (known < TRACE_CLIENTS) {
         descriptors[fd].client = &trace->clients[known];
         descriptors[fd].client->accepted = true;
@@ -108,7 +153,7 @@ WRAP(int, listen, int fd, int backlog) {
 WRAP(int, eventfd, unsigned count, int flags) {
     int fd = __real_eventfd(count, flags);
     if (fd >= 0 && fd < TRACE_FDS)
-        identify(fd, TRACE_EVENTFD, "eventfd");
+        identify(fd, TRACE_WAKEUP, "eventfd");
     return fd;
 }
 
@@ -121,8 +166,11 @@ WRAP(int, shutdown, int fd, int how) {
 WRAP(int, close, int fd) {
     if (fd >= 0 && fd < TRACE_FDS && descriptors[fd].kind != TRACE_UNKNOWN) {
         trace_note_queues(fd, SITE);
-        trace_event("close", SITE, "%s", descriptors[fd].label);
-        trace_probe_close(fd);
+        struct linger linger = {0};
+        if (descriptors[fd].kind == TRACE_CLIENT)
+            getsockopt(fd, SOL_SOCKET, SO_LINGER, &linger, &(socklen_t){sizeof linger});
+        trace_event("close", SITE, "%s\t%s", descriptors[fd].label,
+                    linger.l_onoff && linger.l_linger == 0 ? "reset" : "close");
         if (descriptors[fd].client != NULL)
             descriptors[fd].client->closed = true;
         descriptors[fd] = (struct trace_descriptor){0};

@@ -10,6 +10,8 @@
 #include "recorder.h"
 
 _Thread_local int trace_self;
+_Thread_local uintptr_t trace_caller;
+_Thread_local bool trace_muted;
 static _Thread_local volatile sig_atomic_t nudged;
 
 void trace_event(const char *kind, uintptr_t site, const char *format, ...) {
@@ -82,15 +84,21 @@ void __cyg_profile_func_enter(void *function, void *caller);
 void __cyg_profile_func_exit(void *function, void *caller);
 
 void __cyg_profile_func_enter(void *function, void *caller) {
-    uintmax_t address = (uintptr_t)function, site = (uintptr_t)caller - 1;
-    trace_probe_connections(site);
+    uintmax_t address = (uintptr_t)function;
+    uintmax_t site = trace_caller != 0 ? trace_caller : (uintptr_t)caller - 1;
+    trace_caller = 0;
+    if (trace_muted)
+        return;
     trace_line("%%%d\tenter\t&%jx\t:%jx\t:%jx", trace_self, address, site, address);
-    trace_probe_enter(address, site);
+    if (trace_probe != NULL)
+        trace_probe(address, true);
 }
 
 void __cyg_profile_func_exit(void *function, void *caller) {
-    uintmax_t address = (uintptr_t)function, site = (uintptr_t)caller - 1;
-    trace_line("%%%d\texit\t&%jx\t:%jx", trace_self, address, site);
-    trace_probe_exit(address, site);
-    trace_probe_connections(site);
+    (void)caller;
+    if (trace_muted)
+        return;
+    trace_line("%%%d\texit\t&%jx\t-", trace_self, (uintmax_t)(uintptr_t)function);
+    if (trace_probe != NULL)
+        trace_probe((uintptr_t)function, false);
 }

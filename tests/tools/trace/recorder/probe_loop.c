@@ -1,290 +1,233 @@
-/* Reads the step's event loops. STEP is its number, 3 or more. This knows only what the headers
- * declare: a callback is recognised by its address, whatever it is called and whoever calls it. */
-#include <stdio.h>
-#include <string.h>
+/* Follows the event loop through its public functions. STEP is the step's number, 3 or more. */
+#include <stdlib.h>
 
-#include "connection.h"
 #include "event_loop.h"
 #include "recorder.h"
 
-enum { MOST_JOBS = 1024, TIMERS_SHOWN = 15 };
-
-enum phase { TASKS, DEFERRED, BEFORE_WAIT };
-static const char *const phases[] = {"tasks", "deferred", "before-wait"};
-
-/* A task that waits for its phase. */
+/* A callback that waits for its phase of the turn. It is never freed: a recording is short. */
 struct job {
-    struct task task;
-    enum phase phase;
-    unsigned id;
+    task_fn run;
+    void *arg;
+    const char *phase;
+    unsigned id, owner;
+    const struct timer *timer;
+    int64_t deadline;
+    struct job *next; /* among the thread's timers, in the order in which they are due */
 };
 
-static struct view {
-    const struct event_loop *loop;
-    size_t queued;                   /* the queue's length at the last look */
-    const struct deferred *deferred; /* the list's head at the last look */
-    struct job jobs[MOST_JOBS];
-    size_t job_count;
-    struct pollfd ready[TRACE_FDS]; /* revents has what is still to be handled */
-    size_t ready_count;
-    struct task due; /* the timer that has just left the heap */
-    size_t timer_count;
-    uint64_t timer_sequence;
-    bool popping, stopped;
-    int depth;         /* of calls within the callback that is running; 0 between callbacks */
-    const void *freed; /* the argument of the deferred callback that is running */
-    int opening;       /* the descriptor that connection_open is busy with, or 0 */
-} views[TRACE_THREADS];
+static const struct event_loop *loops[TRACE_THREADS];
+static _Thread_local struct job *timers;
+static _Thread_local int depth; /* of calls within the running callback; 0 between callbacks */
 
 #if STEP == 3
-WRAP(bool, event_loop_init, struct event_loop *loop) {
-    bool ok = __real_event_loop_init(loop);
+PUBLIC(bool, event_loop_init, struct event_loop *loop) {
+    bool ok = REAL(event_loop_init)(loop);
 #else
-WRAP(bool, event_loop_init, struct event_loop *loop, const struct poller_ops *poller) {
-    bool ok = __real_event_loop_init(loop, poller);
+PUBLIC(bool, event_loop_init, struct event_loop *loop, const struct poller_ops *poller) {
+    bool ok = REAL(event_loop_init)(loop, poller);
 #endif
     if (ok) {
-        views[trace_self].loop = loop;
+        loops[trace_self] = loop;
         trace_event("loop", SITE, "-");
     }
     return ok;
 }
 
-/* What the loop has for a descriptor: step 3's watch, or a later step's channel. */
-struct entry {
-    const struct io_handlers *handlers;
-    const void *owner;
-    unsigned revents;
-};
-
-static struct entry entry_for(const struct event_loop *loop, int fd) {
-#if STEP == 3
-    const struct watch *found = (size_t)fd < loop->watch_capacity ? &loop->watches[fd] : NULL;
-#else
-    const struct poller *poller = &loop->poller;
-    const struct channel *found =
-        (size_t)fd < poller->channel_capacity ? poller->channels[fd] : NULL;
-#endif
-    return found != NULL ? (struct entry){found->handlers, found->owner, found->revents}
-                         : (struct entry){0};
+static int thread_of(const struct event_loop *loop) {
+    int thread = trace->thread_count - 1;
+    while (thread > 0 && loops[thread] != loop)
+        thread--;
+    return thread;
 }
 
-/* ---- New connections ---- */
-
-#if STEP >= 7
-WRAP(void, connection_open, struct connection_table *table, int fd, const struct address *peer) {
-    views[trace_self].opening = fd;
-    trace_adopt_protocol(table->protocol);
-    __real_connection_open(table, fd, peer);
-#else
-WRAP(void, connection_open, struct event_loop *loop, const struct options *options, int fd,
-     const struct address *peer) {
-    views[trace_self].opening = fd;
-    __real_connection_open(loop, options, fd, peer);
-#endif
-    views[trace_self].opening = 0;
+PUBLIC(void, event_loop_quit, struct event_loop *loop) {
+    trace_event("quit", SITE, "%%%d", thread_of(loop));
+    REAL(event_loop_quit)(loop);
 }
 
-/* connection_open does not return the connection, but the loop learns of it as an owner. Step 3
- * has its timer in the heap before that, so the timers are listed again. */
-static void find_connection(struct view *view, uintptr_t function) {
-#if STEP == 3
-    bool entered = function == (uintptr_t)event_loop_watch;
-#else
-    bool entered = function == (uintptr_t)channel_set_events;
-#endif
-    const void *owner = entered ? entry_for(view->loop, view->opening).owner : NULL;
-    if (owner != NULL) {
-        trace_adopt_connection(view->opening, owner);
-        view->opening = 0;
-    }
-}
+/* ---- Tasks: the loop is given run_job in place of each ---- */
 
-/* ---- What is waiting to run ---- */
-
-static void add_job(struct view *view, struct task task, enum phase phase, uintptr_t site) {
+static struct job *post(const struct event_loop *loop, struct job wanted, uintptr_t site) {
     static unsigned last_id;
-    if (view->job_count == MOST_JOBS)
-        return;
-    last_id++;
-    view->jobs[view->job_count++] = (struct job){task, phase, last_id};
-    trace->threads[view - views].tasks += phase == TASKS;
-    trace_event("post", site, "&%jx\t%s\t%u\t%%%td\t%s", (uintmax_t)(uintptr_t)task.run,
-                trace_connection_label(task.arg), last_id, view - views, phases[phase]);
+    struct job *job = malloc(sizeof *job);
+    if (job == NULL)
+        abort();
+    *job = wanted;
+    job->id = ++last_id;
+    job->owner = trace_object(job->arg);
+    intmax_t due = job->timer != NULL ? (job->deadline - trace->start) / TRACE_MS : 0;
+    trace_event("post", site, "&%jx\t*%u\t%u\t%%%d\t%s\t%jd", (uintmax_t)(uintptr_t)job->run,
+                job->owner, job->id, thread_of(loop), job->phase, due);
+    return job;
 }
 
-#if STEP >= 7
-/* Weak, since a copy of step 7 may queue its reports as plain tasks. */
-#pragma weak __real_connection_table_queue
-WRAP(bool, connection_table_queue, void *table, void *list, task_fn task, void *arg) {
-    bool queued = __real_connection_table_queue(table, list, task, arg);
-    if (queued)
-        add_job(&views[trace_self], (struct task){task, arg}, BEFORE_WAIT, SITE);
+static void note_call(const struct job *job) {
+    trace_event("call", (uintptr_t)job->run, "%s\t*%u\t%u", job->phase, job->owner, job->id);
+}
+
+static void run_job(void *arg) {
+    const struct job *job = arg;
+    note_call(job);
+    depth++;
+    FROM_CALLER(job->run)(job->arg);
+    depth--;
+    trace_forget(job->owner);
+}
+
+static bool queue(bool (*real)(struct event_loop *, task_fn, void *), struct event_loop *loop,
+                  task_fn task, void *arg, uintptr_t site) {
+    if (task == run_job) /* one of the two functions has called the other */
+        return real(loop, task, arg);
+    struct job *job = post(loop, (struct job){.run = task, .arg = arg, .phase = "tasks"}, site);
+    bool queued = real(loop, run_job, job);
+    if (!queued)
+        trace_event("drop", site, "%u\t%%%d\trefused", job->id, thread_of(loop));
     return queued;
 }
+
+PUBLIC(bool, event_loop_queue, struct event_loop *loop, task_fn task, void *arg) {
+    return queue(REAL(event_loop_queue), loop, task, arg, SITE);
+}
+
+#if STEP >= 5
+PUBLIC(bool, event_loop_run_in_loop, struct event_loop *loop, task_fn task, void *arg) {
+    if (loop == loops[trace_self])
+        return REAL(event_loop_run_in_loop)(loop, task, arg);
+    return queue(REAL(event_loop_run_in_loop), loop, task, arg, SITE);
+}
 #endif
 
-/* Any thread may have added to any loop's queue. */
-static void note_posts(uintptr_t site) {
-    for (struct view *view = views; view < views + trace->thread_count; view++) {
-        if (view->loop == NULL)
-            continue;
-        const struct task_list *list = &view->loop->queued;
-        for (size_t i = view->queued; i < list->count; i++)
-            add_job(view, list->tasks[i], TASKS, site);
-        view->queued = list->count;
-    }
+PUBLIC(void, event_loop_defer, struct event_loop *loop, struct deferred *node, task_fn task,
+       void *arg) {
+    struct job *job = post(loop, (struct job){.run = task, .arg = arg, .phase = "deferred"}, SITE);
+    REAL(event_loop_defer)(loop, node, run_job, job);
 }
 
-static void note_deferred(struct view *view, uintptr_t site) {
-    const struct deferred *head = view->loop->deferred;
-    if (head != NULL && head != view->deferred)
-        add_job(view, head->task, DEFERRED, site);
-    view->deferred = head;
+#if STEP >= 7
+PUBLIC(void, event_loop_before_wait, struct event_loop *loop, struct deferred *node, task_fn task,
+       void *arg) {
+    const struct job wanted = {.run = task, .arg = arg, .phase = "before-wait"};
+    REAL(event_loop_before_wait)(loop, node, run_job, post(loop, wanted, SITE));
+}
+#endif
+
+/* ---- Timers: one that is due is recognised by its callback's address ---- */
+
+static void set_timer(const struct timer *timer, int64_t from, int64_t delay, uintptr_t site) {
+    struct job wanted = {.run = timer->callback, .arg = timer->arg, .phase = "timers"};
+    wanted.timer = timer;
+    wanted.deadline = delay > INT64_MAX - from ? INT64_MAX : from + delay;
+    struct job **link = &timers;
+    while (*link != NULL && (*link)->deadline <= wanted.deadline)
+        link = &(*link)->next;
+    wanted.next = *link;
+    *link = post(loops[trace_self], wanted, site);
 }
 
-/* Lists the heap in its own order. It is whole only between the timer queue's functions. */
-static void note_timers(struct view *view, const char *change, uintptr_t site) {
-    const struct timer_queue *queue = &view->loop->timers;
-    char list[TRACE_LINE - 128] = "";
-    for (size_t i = 1, used = 0; i <= queue->count && i <= TIMERS_SHOWN; i++) {
-        const struct timer *timer = queue->heap[i];
-        used +=
-            (size_t)sprintf(list + used, "\t&%jx\t%s\t%jd", (uintmax_t)(uintptr_t)timer->callback,
-                            trace_connection_label(timer->arg),
-                            (intmax_t)((timer->deadline - trace->start) / TRACE_MS));
-    }
-    trace_event("timers", site, "%s\t%zu%s", change, queue->count, list);
-    view->timer_count = queue->count;
-    view->timer_sequence = queue->next_sequence;
+static void drop_timer(const struct timer *timer, const char *why, uintptr_t site) {
+    struct job **link = &timers;
+    while (*link != NULL && (*link)->timer != timer)
+        link = &(*link)->next;
+    if (*link == NULL)
+        return;
+    trace_event("drop", site, "%u\t%%%d\t%s", (*link)->id, trace_self, why);
+    *link = (*link)->next;
 }
 
-static void follow_timers(struct view *view, uintptr_t function, uintptr_t site) {
-    const struct timer_queue *queue = &view->loop->timers;
-    bool changed =
-        queue->count != view->timer_count || queue->next_sequence != view->timer_sequence;
-    if (function == (uintptr_t)timer_queue_pop) {
-        view->popping = false;
-        if (changed)
-            note_timers(view, "due", site);
-        else
-            view->due = (struct task){0};
-    } else if (changed && !view->popping && function == (uintptr_t)timer_queue_add) {
-        note_timers(view, "set", site);
-    } else if (changed && !view->popping && function == (uintptr_t)timer_queue_cancel) {
-        note_timers(view, "cancel", site);
-    }
+PUBLIC(bool, event_loop_run_after, struct event_loop *loop, struct timer *timer, int64_t delay) {
+    drop_timer(timer, "moved", SITE);
+    set_timer(timer, trace->now, delay, SITE);
+    return REAL(event_loop_run_after)(loop, timer, delay);
 }
 
-/* ---- Which callback begins ---- */
-
-void trace_probe_ready(const struct pollfd *ready, size_t count) {
-    memcpy(views[trace_self].ready, ready, count * sizeof *ready);
-    views[trace_self].ready_count = count;
+PUBLIC(void, event_loop_cancel, struct event_loop *loop, struct timer *timer) {
+    drop_timer(timer, "cancelled", SITE);
+    REAL(event_loop_cancel)(loop, timer);
 }
 
-static bool begins_handler(struct view *view, uintptr_t function) {
-    for (struct pollfd *ready = view->ready; ready < view->ready + view->ready_count; ready++) {
-        struct entry entry = entry_for(view->loop, ready->fd);
-        if (entry.handlers == NULL || entry.revents == 0)
-            continue;
-        const struct {
-            const char *name;
-            task_fn run;
-            short events;
-        } handlers[] = {
-            {"read", entry.handlers->on_read, POLLIN},
-            {"write", entry.handlers->on_write, POLLOUT},
+static bool begins_timer(uintptr_t function) {
+    const struct job *job = timers;
+    if (job == NULL || (uintptr_t)job->run != function || job->deadline > trace->now)
+        return false;
+    timers = job->next;
+    note_call(job);
+    int64_t interval = job->timer->interval;
+    if (interval > 0)
+        set_timer(job->timer, trace->now - (trace->now - job->deadline) % interval, interval,
+                  function);
+    return true;
+}
+
+/* ---- Handlers ---- */
+
+/* The descriptor whose handlers the loop is calling. */
+static _Thread_local struct dispatch {
+    const struct io_handlers *handlers;
+    void *owner;
+    int fd;
+    unsigned revents; /* those that have not been handled */
+} current;
+
+static bool begins(uintptr_t function, task_fn handler, unsigned events, const char *name) {
+    if ((uintptr_t)handler != function || !(current.revents & events))
+        return false;
+    current.revents &= ~events;
+    trace_event("call", function, "events\t%s\t%s", trace_descriptor(current.fd)->label, name);
+    return true;
+}
+
+static bool begins_handler(uintptr_t function) {
+    const struct io_handlers *handlers = current.handlers;
+    return handlers != NULL && (begins(function, handlers->on_read, POLLIN, "read") ||
+                                begins(function, handlers->on_write, POLLOUT, "write") ||
 #if STEP >= 4
-            {"error", entry.handlers->on_error, POLLERR},
+                                begins(function, handlers->on_error, POLLERR, "error") ||
 #endif
-            {"close", entry.handlers->on_close, POLLHUP | POLLERR},
-        };
-        for (size_t i = 0; i < sizeof handlers / sizeof *handlers; i++) {
-            if ((uintptr_t)handlers[i].run == function && (ready->revents & handlers[i].events)) {
-                ready->revents = (short)(ready->revents & ~handlers[i].events);
-                trace_event("call", function, "events\t%s\t%s", trace_descriptor(ready->fd)->label,
-                            handlers[i].name);
-                return true;
-            }
-        }
+                                begins(function, handlers->on_close, POLLHUP, "close"));
+}
+
+#if STEP == 3
+/* Step 3 has no public dispatch, so the loop is given handlers that say which one runs. */
+#define RELAY(handler, event)                                                                      \
+    static void handler(void *arg) {                                                               \
+        current = *(const struct dispatch *)arg;                                                   \
+        current.revents = event;                                                                   \
+        FROM_CALLER(current.handlers->handler)(current.owner);                                     \
+        current.handlers = NULL;                                                                   \
     }
-    return false;
+RELAY(on_read, POLLIN)
+RELAY(on_write, POLLOUT)
+RELAY(on_close, POLLHUP)
+
+PUBLIC(bool, event_loop_watch, struct event_loop *loop, int fd, unsigned events,
+       const struct io_handlers *handlers, void *owner) {
+    static struct dispatch watches[TRACE_FDS];
+    static struct io_handlers relays[TRACE_FDS];
+    if (fd < 0 || fd >= TRACE_FDS)
+        return REAL(event_loop_watch)(loop, fd, events, handlers, owner);
+    trace_name(owner, fd);
+    watches[fd] = (struct dispatch){.handlers = handlers, .owner = owner, .fd = fd};
+    relays[fd] = (struct io_handlers){.on_read = handlers->on_read ? on_read : NULL,
+                                      .on_write = handlers->on_write ? on_write : NULL,
+                                      .on_close = handlers->on_close ? on_close : NULL};
+    return REAL(event_loop_watch)(loop, fd, events, &relays[fd], &watches[fd]);
+}
+#else
+PUBLIC(bool, channel_set_events, struct channel *channel, unsigned events) {
+    trace_name(channel->owner, channel->fd);
+    return REAL(channel_set_events)(channel, events);
 }
 
-static bool begins_timer(struct view *view, uintptr_t function) {
-    if ((uintptr_t)view->due.run != function)
-        return false;
-    trace_event("call", function, "timers\t%s\t-", trace_connection_label(view->due.arg));
-    view->due = (struct task){0};
-    return true;
+PUBLIC(void, channel_dispatch, struct channel *channel) {
+    current = (struct dispatch){channel->handlers, channel->owner, channel->fd, channel->revents};
+    REAL(channel_dispatch)(channel);
+    current.handlers = NULL;
 }
-
-static bool is_listed(const struct deferred *list, struct task task) {
-    while (list != NULL && (list->task.run != task.run || list->task.arg != task.arg))
-        list = list->next;
-    return list != NULL;
-}
-
-/* Tasks run oldest first. What is deferred runs newest first, once the loop has taken the list. */
-static bool begins_job(struct view *view, uintptr_t function) {
-    struct job *found = NULL, *end = view->jobs + view->job_count;
-    for (struct job *job = view->jobs; job < end && (!found || found->phase == DEFERRED); job++)
-        if ((uintptr_t)job->task.run == function && !is_listed(view->loop->deferred, job->task))
-            found = job;
-    if (found == NULL)
-        return false;
-    trace_event("call", function, "%s\t%s\t%u", phases[found->phase],
-                trace_connection_label(found->task.arg), found->id);
-    trace->threads[trace_self].tasks -= found->phase == TASKS;
-    view->freed = found->phase == DEFERRED ? found->task.arg : NULL;
-    memmove(found, found + 1, (size_t)(end - found - 1) * sizeof *found);
-    view->job_count--;
-    return true;
-}
-
-void trace_probe_enter(uintptr_t function, uintptr_t site) {
-    struct view *view = &views[trace_self];
-    note_posts(site);
-    if (function == (uintptr_t)event_loop_destroy)
-        view->loop = NULL;
-    if (view->loop == NULL)
-        return;
-    note_deferred(view, site);
-    if (view->loop->stopped && !view->stopped)
-        trace_event("stop", site, "-");
-    view->stopped = view->loop->stopped;
-
-    const struct timer_queue *timers = &view->loop->timers;
-    if (function == (uintptr_t)timer_queue_pop && timers->count > 0) {
-        view->popping = true;
-        view->due = (struct task){timers->heap[1]->callback, timers->heap[1]->arg};
-    }
-    if (view->depth > 0 || begins_timer(view, function) || begins_handler(view, function) ||
-        begins_job(view, function))
-        view->depth++;
-#if STEP >= 7
-    trace_probe_protocol(function, true);
 #endif
-}
 
-void trace_probe_exit(uintptr_t function, uintptr_t site) {
-    struct view *view = &views[trace_self];
-    note_posts(site);
-    if (view->loop == NULL)
-        return;
-    if (view->opening > 0) {
-        find_connection(view, function);
-        if (view->opening == 0 && view->timer_count > 0)
-            note_timers(view, "same", site);
-    }
-    note_deferred(view, site);
-    follow_timers(view, function, site);
-#if STEP >= 7
-    trace_probe_protocol(function, false);
-#endif
-    if (view->depth > 0 && --view->depth == 0 && view->freed != NULL) {
-        trace_forget_connection(view->freed);
-        view->freed = NULL;
-    }
+void trace_probe(uintptr_t function, bool enters) {
+    if (depth > 0)
+        depth += enters ? 1 : -1;
+    else if (enters && (begins_handler(function) || begins_timer(function)))
+        depth = 1;
 }

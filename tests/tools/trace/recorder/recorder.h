@@ -8,24 +8,35 @@
 
 #include "../recording.h"
 
-/* trace.sh passes --wrap for each of these. */
+/* build.sh passes --wrap for each WRAP and each PUBLIC. */
 #define WRAP(type, name, ...)                                                                      \
     type __real_##name(__VA_ARGS__);                                                               \
     type __wrap_##name(__VA_ARGS__);                                                               \
     type __wrap_##name(__VA_ARGS__)
 
+/* A function of the step. It must have this type, but may be missing if nothing calls it. */
+#define PUBLIC(type, name, ...)                                                                    \
+    __attribute__((weak)) __typeof__(name) __real_##name;                                          \
+    WRAP(type, name, __VA_ARGS__)
+
 /* An address within the instruction that called the current function. */
 #define SITE ((uintptr_t)__builtin_return_address(0) - 1)
+
+/* Goes around a function that is about to be called, and keeps the recorder off the call stack. */
+#define FROM_CALLER(function) (trace_caller = trace_caller != 0 ? trace_caller : SITE, function)
+#define REAL(name) FROM_CALLER(__real_##name)
 
 enum { TRACE_FDS = 1024 }; /* higher descriptors work, but are not recorded */
 enum { TRACE_LABEL = 24 };
 
 /* ---- events.c ---- */
 
-extern _Thread_local int trace_self; /* this thread's index in trace->threads */
+extern _Thread_local int trace_self;         /* this thread's index in trace->threads */
+extern _Thread_local uintptr_t trace_caller; /* the site of the next call, or 0 */
+extern _Thread_local bool trace_muted;       /* the recorder itself is calling the step */
 
 /* Records an event of this thread. symbols.sh later turns a field "&ADDRESS" into a function's
- * name, and "%INDEX" into a thread's. */
+ * name, "%INDEX" into a thread's, and "*OBJECT" into a client's label. */
 __attribute__((format(printf, 3, 4))) void trace_event(const char *kind, uintptr_t site,
                                                        const char *format, ...);
 
@@ -37,16 +48,26 @@ bool trace_was_nudged(void);
 
 /* ---- descriptors.c ---- */
 
-enum trace_kind { TRACE_UNKNOWN, TRACE_CLIENT, TRACE_EVENTFD, TRACE_SIGNALS, TRACE_OTHER };
+enum trace_kind { TRACE_UNKNOWN, TRACE_CLIENT, TRACE_WAKEUP, TRACE_OTHER };
 
 struct trace_descriptor {
     enum trace_kind kind;
     char label[TRACE_LABEL];     /* its number and name: "6:A" or "4:listener" */
     int owner;                   /* the thread that made an eventfd */
+    in_port_t port;              /* a client's */
     struct trace_client *client; /* NULL but for a scene's client */
 };
 
 struct trace_descriptor *trace_descriptor(int fd);
+
+/* The descriptor of the client with this port, or -1. */
+int trace_client_at(in_port_t port);
+
+/* A callback's argument has a number, and counts as a client's once it is named with the client's
+ * descriptor. It is forgotten when it may have been freed, unless that descriptor is still open. */
+unsigned trace_object(const void *pointer);
+void trace_name(const void *pointer, int fd);
+void trace_forget(unsigned object);
 
 /* In a live recording nobody tells what the client did, so this asks the kernel what it holds. */
 void trace_note_queues(int fd, uintptr_t site);
@@ -56,23 +77,8 @@ void trace_note_queues(int fd, uintptr_t site);
 /* If fd is a blocking one, sleeps until it has the event, as `call` would. */
 void trace_await(int fd, short event, const char *call, uintptr_t site);
 
-/* ---- probe_connection.c and probe_loop.c: what is read from the step's own structures ----
- *
- * An early step is linked without them, and absent.c stands in. */
+/* ---- probe_loop.c, which a server without an event loop is linked without ---- */
 
-void trace_probe_connections(uintptr_t site);
-void trace_probe_close(int fd);
-void trace_adopt_protocol(const void *protocol);
-void trace_probe_protocol(uintptr_t function, bool enters);
-
-/* A connection is known to its own thread from its opening until it has been freed. The label of
- * any other pointer is "-". */
-void trace_adopt_connection(int fd, const void *conn);
-void trace_forget_connection(const void *conn);
-const char *trace_connection_label(const void *conn);
-
-void trace_probe_enter(uintptr_t function, uintptr_t site);
-void trace_probe_exit(uintptr_t function, uintptr_t site);
-void trace_probe_ready(const struct pollfd *ready, size_t count);
+__attribute__((weak)) void trace_probe(uintptr_t function, bool enters);
 
 #endif

@@ -101,9 +101,16 @@ static ssize_t transmit(int fd, const struct iovec *parts, size_t count, int fla
     return total;
 }
 
+#define ONE_PART &(struct iovec){(void *)data, size}, 1
+
 WRAP(ssize_t, recv, int fd, void *data, size_t size, int flags) {
-    return is_client(fd) ? receive(fd, &(struct iovec){data, size}, 1, flags, SITE)
-                         : __real_recv(fd, data, size, flags);
+    return is_client(fd) ? receive(fd, ONE_PART, flags, SITE) : __real_recv(fd, data, size, flags);
+}
+
+WRAP(ssize_t, recvfrom, int fd, void *data, size_t size, int flags, struct sockaddr *from,
+     socklen_t *length) {
+    return is_client(fd) ? receive(fd, ONE_PART, flags, SITE)
+                         : __real_recvfrom(fd, data, size, flags, from, length);
 }
 
 WRAP(ssize_t, readv, int fd, const struct iovec *parts, int count) {
@@ -117,8 +124,13 @@ WRAP(ssize_t, recvmsg, int fd, struct msghdr *message, int flags) {
 }
 
 WRAP(ssize_t, send, int fd, const void *data, size_t size, int flags) {
-    return is_client(fd) ? transmit(fd, &(struct iovec){(void *)data, size}, 1, flags, SITE)
-                         : __real_send(fd, data, size, flags);
+    return is_client(fd) ? transmit(fd, ONE_PART, flags, SITE) : __real_send(fd, data, size, flags);
+}
+
+WRAP(ssize_t, sendto, int fd, const void *data, size_t size, int flags, const struct sockaddr *to,
+     socklen_t length) {
+    return is_client(fd) ? transmit(fd, ONE_PART, flags, SITE)
+                         : __real_sendto(fd, data, size, flags, to, length);
 }
 
 WRAP(ssize_t, writev, int fd, const struct iovec *parts, int count) {
@@ -131,34 +143,28 @@ WRAP(ssize_t, sendmsg, int fd, const struct msghdr *message, int flags) {
                          : __real_sendmsg(fd, message, flags);
 }
 
-static void note_ring(int fd, uintptr_t site) {
+static void note_wakeup(const char *kind, int fd, uintptr_t site) {
     const struct trace_descriptor *descriptor = trace_descriptor(fd);
-    trace_event("ring", site, "%s\t%%%d", descriptor->label, descriptor->owner);
+    if (descriptor->kind == TRACE_WAKEUP)
+        trace_event(kind, site, "%s\t%%%d", descriptor->label, descriptor->owner);
 }
 
 WRAP(int, eventfd_write, int fd, eventfd_t count) {
-    note_ring(fd, SITE);
+    note_wakeup("ring", fd, SITE);
     return __real_eventfd_write(fd, count);
 }
 
 WRAP(int, eventfd_read, int fd, eventfd_t *count) {
-    trace_event("answer", SITE, "%s", trace_descriptor(fd)->label);
+    note_wakeup("answer", fd, SITE);
     return __real_eventfd_read(fd, count);
 }
 
 WRAP(ssize_t, write, int fd, const void *data, size_t size) {
-    if (is_client(fd))
-        return transmit(fd, &(struct iovec){(void *)data, size}, 1, 0, SITE);
-    if (fd > 2 && trace_descriptor(fd)->kind == TRACE_EVENTFD)
-        note_ring(fd, SITE);
-    return __real_write(fd, data, size);
+    note_wakeup("ring", fd, SITE);
+    return is_client(fd) ? transmit(fd, ONE_PART, 0, SITE) : __real_write(fd, data, size);
 }
 
 WRAP(ssize_t, read, int fd, void *data, size_t size) {
-    if (is_client(fd))
-        return receive(fd, &(struct iovec){data, size}, 1, 0, SITE);
-    const struct trace_descriptor *descriptor = trace_descriptor(fd);
-    if (descriptor->kind == TRACE_EVENTFD || descriptor->kind == TRACE_SIGNALS)
-        trace_event("answer", SITE, "%s", descriptor->label);
-    return __real_read(fd, data, size);
+    note_wakeup("answer", fd, SITE);
+    return is_client(fd) ? receive(fd, ONE_PART, 0, SITE) : __real_read(fd, data, size);
 }

@@ -2,6 +2,7 @@
  * timeout: the player nudges a thread whose time has come. */
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/epoll.h>
@@ -10,20 +11,29 @@
 
 #include "recorder.h"
 
+int __real_epoll_pwait(int epoll_fd, struct epoll_event *events, int capacity, int timeout_ms,
+                       const sigset_t *mask);
+int __real_ppoll(struct pollfd *fds, nfds_t size, const struct timespec *timeout,
+                 const sigset_t *mask);
+
 /* The arguments of a poll, or with `events` of an epoll_wait. */
 struct wait {
     struct pollfd *fds;
     struct epoll_event *events;
     int epoll_fd, count;
+    const sigset_t *mask; /* NULL for the thread's own */
 };
 
 static int ask_kernel(const struct wait *wait, bool block) {
     sigset_t mask;
     pthread_sigmask(SIG_BLOCK, NULL, &mask);
+    if (wait->mask != NULL)
+        mask = *wait->mask;
     sigdelset(&mask, TRACE_NUDGE);
     if (wait->events != NULL)
-        return epoll_pwait(wait->epoll_fd, wait->events, wait->count, block ? -1 : 0, &mask);
-    return ppoll(wait->fds, (nfds_t)wait->count, block ? NULL : &(struct timespec){0}, &mask);
+        return __real_epoll_pwait(wait->epoll_fd, wait->events, wait->count, block ? -1 : 0, &mask);
+    return __real_ppoll(wait->fds, (nfds_t)wait->count, block ? NULL : &(struct timespec){0},
+                        &mask);
 }
 
 /* Sleeps until something is ready, or for `timeout` nanoseconds if that is not negative. */
@@ -52,6 +62,13 @@ static const char *event_names(unsigned events) {
     return text[0] == '\0' ? "errors" : text + 1;
 }
 
+/* Rounded up; -1 for no limit. */
+static int milliseconds(const struct timespec *time) {
+    if (time == NULL || time->tv_sec >= INT_MAX / 1000)
+        return time == NULL ? -1 : INT_MAX;
+    return (int)(time->tv_sec * 1000 + (time->tv_nsec + TRACE_MS - 1) / TRACE_MS);
+}
+
 /* The wait that begins a turn. */
 static int wait_for_turn(const struct wait *wait, int timeout_ms, uintptr_t site) {
     int count = ask_kernel(wait, false);
@@ -75,7 +92,6 @@ static void note_ready(int result, const struct pollfd *ready, size_t count, uin
                                     event_names((unsigned)ready[i].revents));
     }
     trace_event("ready", site, "%d%s", result, list);
-    trace_probe_ready(ready, count);
 }
 
 /* Epoll hands back what it was given, which need not be the descriptor. */
@@ -95,9 +111,10 @@ WRAP(int, epoll_ctl, int epoll_fd, int operation, int fd, struct epoll_event *ev
     return result;
 }
 
-WRAP(int, epoll_wait, int epoll_fd, struct epoll_event *events, int capacity, int timeout_ms) {
-    const struct wait wait = {.events = events, .epoll_fd = epoll_fd, .count = capacity};
-    int count = wait_for_turn(&wait, timeout_ms, SITE);
+static int wait_in_epoll(int epoll_fd, struct epoll_event *events, int capacity, int timeout_ms,
+                         const sigset_t *mask, uintptr_t site) {
+    int count =
+        wait_for_turn(&(struct wait){NULL, events, epoll_fd, capacity, mask}, timeout_ms, site);
     struct pollfd ready[TRACE_FDS];
     size_t known = 0;
     for (int i = 0; i < count && known < TRACE_FDS; i++) {
@@ -107,8 +124,17 @@ WRAP(int, epoll_wait, int epoll_fd, struct epoll_event *events, int capacity, in
             fd++;
         ready[known++] = (struct pollfd){.fd = fd, .revents = (short)events[i].events};
     }
-    note_ready(count, ready, known, SITE);
+    note_ready(count, ready, known, site);
     return count;
+}
+
+WRAP(int, epoll_wait, int epoll_fd, struct epoll_event *events, int capacity, int timeout_ms) {
+    return wait_in_epoll(epoll_fd, events, capacity, timeout_ms, NULL, SITE);
+}
+
+WRAP(int, epoll_pwait, int epoll_fd, struct epoll_event *events, int capacity, int timeout_ms,
+     const sigset_t *mask) {
+    return wait_in_epoll(epoll_fd, events, capacity, timeout_ms, mask, SITE);
 }
 
 /* Poll is told everything each time. This records what differs from the time before. */
@@ -136,18 +162,30 @@ static void note_list(const struct pollfd *fds, nfds_t count, uintptr_t site) {
     }
 }
 
-WRAP(int, poll, struct pollfd *fds, nfds_t size, int timeout_ms) {
-    if (size == 1 && timeout_ms == 0) /* a question about one descriptor is no turn */
-        return __real_poll(fds, size, 0);
-    note_list(fds, size, SITE);
-    int count = wait_for_turn(&(struct wait){.fds = fds, .count = (int)size}, timeout_ms, SITE);
+static int wait_in_poll(struct pollfd *fds, nfds_t size, int timeout_ms, const sigset_t *mask,
+                        uintptr_t site) {
+    /* A question about one descriptor is no turn, and neither is the log's wait for room. */
+    const struct timespec limit = {timeout_ms / 1000, timeout_ms % 1000 * (long)TRACE_MS};
+    if (size == 1 && (timeout_ms == 0 || fds->fd == STDERR_FILENO))
+        return __real_ppoll(fds, size, timeout_ms < 0 ? NULL : &limit, mask);
+    note_list(fds, size, site);
+    int count = wait_for_turn(&(struct wait){fds, NULL, -1, (int)size, mask}, timeout_ms, site);
     struct pollfd ready[TRACE_FDS];
     size_t known = 0;
     for (nfds_t i = 0; count > 0 && i < size && known < TRACE_FDS; i++)
         if (fds[i].revents != 0)
             ready[known++] = fds[i];
-    note_ready(count, ready, known, SITE);
+    note_ready(count, ready, known, site);
     return count;
+}
+
+WRAP(int, poll, struct pollfd *fds, nfds_t size, int timeout_ms) {
+    return wait_in_poll(fds, size, timeout_ms, NULL, SITE);
+}
+
+WRAP(int, ppoll, struct pollfd *fds, nfds_t size, const struct timespec *timeout,
+     const sigset_t *mask) {
+    return wait_in_poll(fds, size, milliseconds(timeout), mask, SITE);
 }
 
 void trace_await(int fd, short event, const char *call, uintptr_t site) {

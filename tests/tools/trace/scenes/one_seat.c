@@ -1,7 +1,10 @@
 /* An echo server for step 3 with one seat: each new client evicts the one before. So one handler
  * closes another's descriptor, which the echo service never does. */
+#include <errno.h>
+#include <unistd.h>
+
 #include "acceptor.h"
-#include "connection.h"
+#include "options.h"
 #include "socket.h"
 
 struct server {
@@ -11,20 +14,33 @@ struct server {
     int seated; /* the descriptor of the newest client, or -1 */
 };
 
-/* Closes the seated client, unless it has left, in the way that a stopping loop would. */
-static void evict(const struct server *server) {
+static void evict(struct server *server) {
     if (server->seated < 0)
         return;
-    const struct watch *watch = &server->loop.watches[server->seated];
-    if (watch->handlers != NULL)
-        watch->handlers->on_close(watch->owner);
+    event_loop_unwatch(&server->loop, server->seated);
+    close(server->seated);
+    server->seated = -1;
+}
+
+/* It keeps no output, so a client that cannot take its whole reply is evicted too. */
+static void handle_read(void *arg) {
+    struct server *server = arg;
+    char data[1024];
+    ssize_t count = socket_receive(server->seated, data, sizeof data);
+    if (count < 0 && errno == EAGAIN)
+        return;
+    if (count <= 0 || socket_send(server->seated, data, (size_t)count) != count)
+        evict(server);
 }
 
 static void serve(void *arg, int fd, const struct address *peer) {
+    static const struct io_handlers handlers = {.on_read = handle_read};
     struct server *server = arg;
+    (void)peer;
     evict(server);
-    connection_open(&server->loop, &server->options, fd, peer);
-    server->seated = (size_t)fd < server->loop.watch_capacity ? fd : -1;
+    server->seated = fd;
+    if (!event_loop_watch(&server->loop, fd, EPOLLIN, &handlers, server))
+        evict(server);
 }
 
 int main(int argc, char **argv) {
