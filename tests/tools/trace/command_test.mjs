@@ -5,7 +5,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { connect } from "node:net";
 import { test } from "node:test";
-import { results, run, scene, total, trace, withHelper } from "./common_test.mjs";
+import { copy, results, run, scene, total, trace, withHelper } from "./common_test.mjs";
 
 test("every scene is listed", () => {
   const listed = run().stdout;
@@ -23,15 +23,22 @@ test("a scene plays on a later step, and with poll", () => {
   assert.match(timeline, /io0 +ready A and B: recv A "one\\n"/);
 });
 
-test("a lost wakeup leaves the task in the queue", () => {
-  const { timeline, events } = trace("BUG=no-wakeup");
-  assert.match(timeline, /io sleeps with a task in its queue/);
-  assert.equal(total(events, "gets", "A"), 0);
+/** Gives the private fields of the headers other names, and takes other system calls. */
+const otherInside = (text) => text
+  .replace(/\b(queued|spare|stopped|heap|memory|watches|channels|last_progress)\b/g, "my_$1")
+  .replace(/\b(send|recv)\((fd, [^;]*)\);/g, (_, call, args) => `${call === "send" ? "sendto" : "recvfrom"}(${args}, NULL, 0);`)
+  .replace(/\bepoll_wait\(([^;]*)\);/g, "epoll_pwait($1, NULL);")
+  .replace(/\bpoll\(([^;]*), -1\)/g, "ppoll($1, NULL, NULL)");
+
+test("a library with another inside gives the same timeline", () => {
+  for (const [step, name] of [["step02_poll", "two-clients"], ["step03_epoll_loop", "timers"], ["step07_tcpserver", "pieces"]])
+    assert.equal(trace(`SCENE=${name}`, copy(step, otherInside)).timeline, trace(`SCENE=${name}`).timeline);
 });
 
-test("a bug is played in the scene that shows it", () => {
-  const { timeline } = trace("BUG=sigpipe");
-  assert.match(timeline, /A client leaves before its reply[^]*died of SIGPIPE/);
+test("a server without the public headers shows its system calls", () => {
+  const { stdout, stderr } = run("STEP=3", "SCENE=two-clients", copy("step02_poll", (text) => text));
+  assert.match(stderr, /tasks and timers are not shown/);
+  assert.match(stdout, /send B "three\\n"/);
 });
 
 for (const [what, body, ending] of [

@@ -1,7 +1,7 @@
 // What the tracer's two test files share.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
@@ -28,19 +28,17 @@ export function scene(name, text) {
   return `SCENE=${join(scratch, `${name}.scene`)}`;
 }
 
-/** Copies a step with one change, as a learner's, and returns the setting that names it. */
-export function copy(step, file, change) {
+/** Copies a step as a learner's, with a change to its sources, and returns the setting that names it. */
+export function copy(step, change) {
   const directory = mkdtempSync(join(scratch, "copy "));
-  cpSync(step, directory, { recursive: true, filter: (path) => !/\/(build|server)$/.test(path) });
-  const text = readFileSync(join(step, file), "utf8");
-  assert.notEqual(change(text), text);
-  writeFileSync(join(directory, file), change(text));
+  for (const file of readdirSync(step).filter((name) => /\.[ch]$/.test(name)))
+    writeFileSync(join(directory, file), change(readFileSync(join(step, file), "utf8")));
   return `DIR=${directory}`;
 }
 
 /** A copy of step 2 in which socket_send begins by calling the learner's own function `mine`. */
 export const withHelper = (body) =>
-  copy("step02_poll", "socket.c", (text) =>
+  copy("step02_poll", (text) =>
     text.replace(/^ssize_t socket_send\(.*\{$/m, (head) => `static void mine(void) {\n${body}\n}\n${head}\nmine();`));
 
 /** The sizes in one client's events of one kind, added up. */

@@ -1,7 +1,7 @@
 // Opens every scene's page from disk in Chromium, steps through it, and checks known moments.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readdirSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, afterEach, test } from "node:test";
 import { pathToFileURL } from "node:url";
@@ -10,7 +10,7 @@ import { scene, scratch, total, trace, withHelper } from "./common_test.mjs";
 
 const browser = await launch();
 after(() => browser.close());
-const page = await browser.newPage({ viewport: { width: 1280, height: 720 } });
+const page = await browser.newPage({ viewport: { width: 1280, height: 720 }, hasTouch: true });
 page.setDefaultTimeout(120000);
 const problems = [];
 page.on("pageerror", (error) => problems.push(error.message));
@@ -47,14 +47,14 @@ const MOMENTS = {
   "two-clients": [[/A is readable and B is readable/, { [loop("main", "ready")]: /A read.*B read/, ".phases": /^waitevents$/ }]],
   "slow-reader": [
     [/^B reads/, { [loop("main", "watches")]: /A write/, [client("A", "output")]: /\d/, [client("A", "inward")]: /more/ }],
-    [/output buffer is empty/, { [client("A", "output")]: /^$/ }],
+    [/watches A for input/, { [client("A", "output")]: /^$/ }],
   ],
   timers: [
     [/at most 3 s/, { [loop("main", "timers")]: /^\w+\(A\) at 5 s\w+\(B\) at 7 s$/ }],
     [/runs a task/, { [loop("main", "deferred")]: /\(A\)/, ".phases .now": /tasks/, "#clock": /6 s/ }],
   ],
   level: [[/^main wakes: A is/, {}], [/wait returns: A is readable\./, { [client("A", "inward")]: /^"two six\\n"$/ }]],
-  edge: [[/reads "hi/, { [loop("main", "tasks")]: /^\w+\(A\)$/, [client("A", "inward")]: /^"r17 r18\\n"$/ }]],
+  edge: [[/After 16 reads the budget is spent/, {}], [/reads "hi/, { [loop("main", "tasks")]: /^\w+\(A\)$/, [client("A", "inward")]: /^"r17 r18\\n"$/ }]],
   "stale-event": [[/accepts C .* that A had/, { ".chip.dropped": /A read/ }], [/event for A has reached no handler/, {}]],
   "reused-descriptor": [
     [/read handler of A/, { ".chip.fresh": /A read/ }],
@@ -75,21 +75,45 @@ const MOMENTS = {
     [/^A reads "two/, { [client("A", "input")]: /^"thr"$/ }],
   ],
   "high-water-mark": [
-    [/past the high-water mark/, { ".mark": /^mark$/ }],
+    [/past the high-water mark/, { "#buffers-title": /48 KiB/ }],
     [/^A sends "more/, { [client("A", "server")]: /paused/, [loop("main", "watches")]: /A write/ }],
     [/Reading from A resumes/, { [client("A", "output")]: /^mark$/ }],
   ],
   "graceful-stop": [
     [/^A begins to read/, { [client("A", "server")]: /disconnecting/, [client("B", "server")]: /closed/ }],
-    [/exited with status 0/, { [client("A", "got")]: /40 KiB/ }],
+    [/exited with status 0/, { [client("A", "got")]: /40 KiB/, [lane("main")]: /ended/, [client("A", "server")]: /closed/ }],
   ],
   "slow-stop": [
     [/protocol's on_stop/, { [client("A", "got")]: /got 0 bytes/, [lane("worker0")]: /asleep in clockwait/ }],
-    [/exited with status 0/, { [client("A", "got")]: /got \d{3} bytes/ }],
+    [/exited with status 0/, { [client("A", "got")]: /got \d{3} bytes/, [lane("worker0")]: /ended/ }],
   ],
   chat: [[/io0 rings/, { [loop("io1", "tasks")]: /\w/ }], [/^B reads "hello/, { [client("A", "got")]: /0 bytes/ }]],
   worker: [[/^B reads/, { [lane("worker0")]: /asleep/, [client("A", "got")]: /got 0 bytes/ }], [/worker0 posts/, { "#clock": /500 ms/ }]],
 };
+
+/** Steps to the end and back, and clicks every frame on the way. */
+async function checkEveryStop(path) {
+  assert.ok(!readFileSync(path, "utf8").includes(process.cwd()), "the page holds the builder's directory");
+  const { forward, back, lost } = await page.evaluate(() => {
+    const text = (id) => document.getElementById(id).textContent;
+    const press = (id) => (document.getElementById(id).click(), ["sentence", "loops", "clients", "stack"].map(text).join("|"));
+    const [lost, seen, count] = [[], new Set(), Number(document.getElementById("slider").max)];
+    const forward = Array.from({ length: count + 1 }, (_, i) => {
+      const view = press(i === 0 ? "first" : "on");
+      const stack = text("stack") + text("place");
+      for (const frame of seen.has(stack) ? [] : document.querySelectorAll("#stack button")) {
+        frame.click();
+        if (!document.querySelector(".here") || text("place").startsWith("tests/")) lost.push(`${frame.textContent} at ${text("place")}`);
+      }
+      seen.add(stack);
+      return view;
+    });
+    return { forward, lost, back: forward.map((_, i) => press(i === 0 ? "last" : "back")) };
+  });
+  assert.deepEqual(lost, []);
+  assert.deepEqual(back.reverse(), forward);
+  for (const view of forward) assert.doesNotMatch(view, /undefined|NaN|\?\?|^\|/);
+}
 
 for (const file of readdirSync("tests/tools/trace/scenes").filter((name) => name.endsWith(".scene") && name !== "live.scene")) {
   const name = file.replace(".scene", "");
@@ -110,17 +134,46 @@ for (const file of readdirSync("tests/tools/trace/scenes").filter((name) => name
       await reach(sentence);
       for (const [selector, pattern] of Object.entries(shown)) assert.match(await textOf(selector), pattern, `${selector} at ${sentence}`);
     }
-    const views = await page.evaluate(() => {
-      const look = () => ["sentence", "loops", "clients", "stack"].map((id) => document.getElementById(id).textContent).join("|");
-      const press = (id) => (document.getElementById(id).click(), look());
-      const count = Number(document.getElementById("slider").max);
-      const forward = [press("first"), ...Array.from({ length: count }, () => press("on"))];
-      return { forward, back: [look(), ...Array.from({ length: count }, () => press("back"))] };
-    });
-    assert.deepEqual(views.back.reverse(), views.forward);
-    for (const view of views.forward) assert.doesNotMatch(view, /undefined|NaN|\?\?|^\|/);
+    await checkEveryStop(path);
   });
 }
+
+/** For a bug, the first event that differs, and what the right run has in its place. */
+for (const [bug, sentence] of Object.entries({
+  "no-wakeup": /^Nothing is ready.*instead: main rings/,
+  "read-while-waiting": /instead: main now watches A for room to write, and not/,
+  "release-at-once SCENE=reused-descriptor": /instead: main defers/,
+  "no-back-pressure": /instead: Reading from A is paused/,
+  "parse-on": /instead: /,
+  sigpipe: /instead: main's send gives EPIPE/,
+})) {
+  test(`the bug ${bug}`, async () => {
+    const { page: path, timeline } = trace(...`BUG=${bug}`.split(" "));
+    await open(path);
+    await page.click("#difference");
+    assert.match(await textOf("#sentence"), sentence);
+    await checkEveryStop(path);
+    await page.keyboard.press("End");
+    if (bug === "no-wakeup") assert.match(timeline, /io sleeps with a task in its queue/);
+    if (bug === "sigpipe") assert.match(await textOf("#world"), /mainended.*closed/s);
+  });
+}
+
+test("the boxes add up, and are to scale", async () => {
+  await open("build/trace/slow-reader.html");
+  const bytes = async (part) => {
+    const [, count = "0", unit] = (await page.locator(client("A", part)).getAttribute("title")).match(/^([\d,]+) (KiB)?/) ?? [];
+    return count.replaceAll(",", "") * (unit ? 1024 : 1);
+  };
+  for (const [sentence, sent] of [[/^main reads .* from A/, 40960], [/takes only/, 40960], [/^B reads/, 40965]]) {
+    await reach(sentence);
+    assert.equal((await bytes("inward")) + (await bytes("output")) + (await bytes("outward")), sent);
+  }
+  await open("build/trace/worker.html");
+  await reach(/^main sends .* to B/);
+  assert.match(await page.locator(client("B", "outward")).getAttribute("style"), /max\(3px, 0\.0\d+%/);
+  assert.equal(await page.$eval(".gauge", (box) => getComputedStyle(box).textOverflow), "ellipsis");
+});
 
 test("the keyboard, the slider and play", async () => {
   await open("build/trace/wakeup.html");
@@ -134,15 +187,29 @@ test("the keyboard, the slider and play", async () => {
   assert.match(await press("ArrowDown"), /io wakes: A is readable/);
   await page.locator("#slider").fill("4");
   assert.match(await textOf("#count"), /^5 of/);
+  const sentence = await press("Shift+ArrowRight");
+  await page.waitForURL(/#5\+1$/);
+  await page.reload();
+  assert.equal(await textOf("#sentence"), sentence);
+  await page.dispatchEvent("#lane-picture svg", "pointerdown", { clientX: 700 }); // a swipe begins so
+  assert.equal(await textOf("#sentence"), sentence);
+  await page.tap("#lane-picture");
+  assert.notEqual(await textOf("#sentence"), sentence);
+  await page.click("#speed");
   await press("Home");
+  assert.deepEqual([await textOf("#speed"), (await textOf("#count")).split(" ")[0]], ["fast", "1"]);
+  await page.click("#stack button");
   await press(" ");
   await page.waitForFunction(() => document.getElementById("slider").value !== "0");
   await press(" ");
   assert.equal(await textOf("#play"), "Play");
+  const message = await page.evaluateHandle(() => [new Promise((resolve) => addEventListener("message", ({ data }) => resolve(data)))]);
+  await press("Escape");
+  assert.equal(await message.evaluate(([data]) => data), "escape");
 });
 
 test("a client's bytes, a title and a learner's source stay text", async () => {
-  const markup = "</div></script><img src=x>&lt;";
+  const markup = "</div></script><img src=x>&lt;é你好";
   const { page: path } = trace(scene("markup", `Step: 2\nTitle: ${markup}\nA connects\nA sends "${markup}"\n`), withHelper(`/* ${markup} */`));
   await open(path);
   await reach(/^main sends/);
