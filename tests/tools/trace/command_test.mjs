@@ -28,7 +28,7 @@ const otherInside = (text) => text
   .replace(/\b(queued|spare|stopped|heap|memory|watches|channels|last_progress)\b/g, "my_$1")
   .replace(/\b(send|recv)\((fd, [^;]*)\);/g, (_, call, args) => `${call === "send" ? "sendto" : "recvfrom"}(${args}, NULL, 0);`)
   .replace(/\bepoll_wait\(([^;]*)\);/g, "epoll_pwait($1, NULL);")
-  .replace(/\bpoll\(([^;]*), -1\)/g, "ppoll($1, NULL, NULL)");
+  .replace(/\bpoll\((fds, [^,]*), [^)]*\)/g, "ppoll($1, NULL, NULL)");
 
 test("a library with another inside gives the same timeline", () => {
   for (const [step, name] of [["step02_poll", "two-clients"], ["step03_epoll_loop", "timers"], ["step07_tcpserver", "pieces"]])

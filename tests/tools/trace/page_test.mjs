@@ -187,8 +187,9 @@ test("the keyboard, the slider and play", async () => {
   assert.match(await press("ArrowDown"), /io wakes: A is readable/);
   await page.locator("#slider").fill("4");
   assert.match(await textOf("#count"), /^5 of/);
+  await reach(/io wakes: its eventfd/);
   const sentence = await press("Shift+ArrowRight");
-  await page.waitForURL(/#5\+1$/);
+  await page.waitForURL(/#\d+\+1$/);
   await page.reload();
   assert.equal(await textOf("#sentence"), sentence);
   await page.dispatchEvent("#lane-picture svg", "pointerdown", { clientX: 700 }); // a swipe begins so

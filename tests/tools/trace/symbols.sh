@@ -39,6 +39,7 @@ awk -F '\t' -v OFS='\t' '
             else if ($i ~ /^\*[0-9]+$/)
                 $i = "-"
         print
+        $0 = $0 # an address may have become two fields
     }
     pass == 3 && $2 == "post" && $9 == "tasks" { queued[$7] = $8 }
     pass == 3 && ($2 == "call" || $2 == "drop") { delete queued[$2 == "call" ? $7 : $5] }

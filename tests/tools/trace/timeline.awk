@@ -62,7 +62,6 @@ $2 == "ready" {
         list = list (i > 6 ? " and " : "") name($i) ($(i + 1) == "read" ? "" : " (" $(i + 1) ")")
     say(list != "" ? "ready " list ":" : $5 < 0 ? "interrupted by a signal:" : slept[$1] ? "time is up:" : "no wait:")
 }
-$2 == "call" && $5 == "before-wait" { say("before the wait:") }
 $2 == "call" && $5 ~ /^(timers|tasks|deferred)$/ { sub(/s$/, "", $5); say($5 " " with_owner($3, $6)) }
 $2 == "post" && $9 == "tasks" { say($8 == $1 ? "queue " with_owner($5, $6) : "post " with_owner($5, $6) " to " $8) }
 $2 == "post" && $9 == "deferred" { say("defer " with_owner($5, $6)) }

@@ -15,6 +15,8 @@
 export function parseEvents(text) {
   /** @type {Map<string, Frame | null>} */
   const tops = new Map();
+  /** @type {TraceEvent | undefined} */
+  let last;
   return text.split("\n").filter(Boolean).map((line) => {
     const [thread, kind = "", name = "-", place = "-", ...args] = line.split("\t");
     let frame = tops.get(thread) ?? null;
@@ -22,7 +24,9 @@ export function parseEvents(text) {
     const body = kind === "exit" ? frame?.calledAt ?? place : kind === "enter" && /:\d+$/.test(args[0] ?? "") ? args[0] : place;
     if (kind === "exit") frame = frame?.caller ?? null;
     tops.set(thread, frame);
-    return { thread, kind, name, place: body, args, frame };
+    // A callback that the recorder announces is shown from inside.
+    if (kind === "enter" && last?.name === name && ["call", "protocol"].includes(last.kind)) Object.assign(last, { frame, place: body });
+    return (last = { thread, kind, name, place: body, args, frame });
   });
 }
 

@@ -50,18 +50,12 @@ function loopCard(name, state, phases, event) {
   return card;
 }
 
-/** A step has only the phases that it has got to. @param {import("./events.js").TraceEvent[]} events */
-export function phasesOf(events) {
-  if (!events.some((event) => event.kind === "loop")) return ["wait", "events"];
-  const writes = events.some((event) => event.kind === "call" && event.args[0] === "before-wait");
-  return ["wait", "events", "timers", "tasks", "deferred"].concat(writes ? ["before-wait"] : []);
-}
-
 /**
- * @param {import("./story.js").Story} story @param {import("./state.js").State} state @param {string[]} phases
+ * @param {import("./story.js").Story} story @param {import("./state.js").State} state
  * @param {import("./events.js").TraceEvent} event
  */
-export function drawLoops(story, state, phases, event) {
+export function drawLoops(story, state, event) {
+  const phases = ["wait", "events", ...(story.events.some(({ kind }) => kind === "loop") ? ["timers", "tasks", "deferred"] : [])];
   const names = [...story.last.threads].filter(([, thread]) => thread.turn > 0).map(([name]) => name);
   byId("loops").classList.toggle("crowded", names.length > 2);
   byId("loops").replaceChildren(...names.map((name) => loopCard(name, state, phases, event)));

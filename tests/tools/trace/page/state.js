@@ -145,6 +145,8 @@ function applyToConnection(state, thread, { kind, args, thread: name }) {
   } else if (kind === "queues") {
     client.sent = client.received + Number(args[1]);
     client.got = Math.max(client.got, client.replied - Number(args[2]));
+  } else if (kind === "shutdown") {
+    client.state = "disconnecting";
   } else if (kind === "consume") {
     client.consumed = client.received - Number(args[1]);
   } else if (kind === "ask") {

@@ -21,7 +21,7 @@ export const duration = (ms) => (ms > 0 && ms < 1000 ? `${ms} ms` : `${Number((m
 const message = (count, quoted) => (Number(count) <= 40 ? code(quoted) : size(Number(count)));
 
 /** @type {Record<string, string>} */
-const THINGS = { listener: "the listener", eventfd: "its eventfd", signals: "the signalfd", pipe: "the pipe" };
+const THINGS = { listener: "the listener", eventfd: "its eventfd", pipe: "the pipe" };
 
 /** @param {string} label */
 const thing = (label) => THINGS[nameOf(label)] ?? (nameOf(label) === "other" ? `descriptor ${numberOf(label)}` : nameOf(label));
@@ -56,7 +56,7 @@ const OCCASIONS = {
   on_message: "Bytes have come",
   on_end_of_input: "The client will send no more",
   on_write_complete: "The kernel has taken all the output",
-  on_high_water_mark: "The output has crossed the mark",
+  on_high_water_mark: "The output has reached the mark",
   on_idle: "The connection is idle",
   on_close: "The connection is over",
   on_stop: "The server is stopping",
@@ -131,8 +131,7 @@ const TELLERS = {
       return `${who}'s loop calls the ${detail} handler of ${thing(label)}, ${code(name)}.${stale ? ` But that event was for ${thing(stale.label)}.` : ""}`;
     if (phase === "timers") return `A timer is due, so ${who}'s loop calls ${job(name, label)}.`;
     if (phase === "tasks") return `${who}'s loop runs a task from its queue: ${job(name, label)}.`;
-    if (phase === "deferred") return `No handler or task can still be using it, so ${who}'s loop runs the deferred ${job(name, label)}.`;
-    return `Before it waits, ${who}'s loop calls ${job(name, label)}.`;
+    return `The turn's handlers and tasks are done, so ${who}'s loop runs the deferred ${job(name, label)}.`;
   },
   drop: ([id, target, why], who, state) => {
     const dropped = threadOf(state, target).jobs.find((entry) => entry.id === id);
@@ -142,8 +141,7 @@ const TELLERS = {
   post: ([name, owner, , target, phase, due], who, state) => {
     const { reads } = threadOf(state, who);
     if (phase === "timers") return `${who} sets a timer: ${job(name, owner)}, due at ${duration(Number(due))}.`;
-    if (phase === "deferred") return `${who} defers ${job(name, owner)} until nothing can still be using it.`;
-    if (phase !== "tasks") return `${who} leaves ${job(name, owner)} for the end of the turn.`;
+    if (phase === "deferred") return `${who} defers ${job(name, owner)} until the handlers and the queued tasks are done.`;
     if (target === who && owner !== "-" && reads > 1)
       return `After ${reads} reads the budget is spent, and more may wait. So ${who} queues ${job(name, owner)}, behind the others.`;
     return target === who ? `${who} queues a task for itself: ${job(name, owner)}.` : `${who} posts a task to ${target}'s queue: ${job(name, owner)}.`;

@@ -24,8 +24,6 @@ static void examine(int fd) {
     snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
     if (fd > 2 && readlink(path, target, sizeof target - 1) > 0 && strncmp(target, "pipe", 4) == 0)
         identify(fd, TRACE_WAKEUP, "pipe");
-    else if (strstr(target, "[signalfd]") != NULL)
-        identify(fd, TRACE_WAKEUP, "signals");
     else
         identify(fd, TRACE_OTHER, listening ? "listener" : "other");
     errno = error;

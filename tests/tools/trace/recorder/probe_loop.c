@@ -61,15 +61,17 @@ static struct job *post(const struct event_loop *loop, struct job wanted, uintpt
     return job;
 }
 
-static void note_call(const struct job *job) {
-    trace_event("call", (uintptr_t)job->run, "%s\t*%u\t%u", job->phase, job->owner, job->id);
+static void note_call(const struct job *job, uintptr_t site) {
+    trace_line("%%%d\tcall\t&%jx\t:%jx\t%s\t*%u\t%u", trace_self, (uintmax_t)(uintptr_t)job->run,
+               (uintmax_t)site, job->phase, job->owner, job->id);
 }
 
 static void run_job(void *arg) {
     const struct job *job = arg;
-    note_call(job);
+    note_call(job, SITE);
     depth++;
     FROM_CALLER(job->run)(job->arg);
+    trace_caller = 0; /* a task from libc, such as free, has not used it */
     depth--;
     trace_forget(job->owner);
 }
@@ -86,14 +88,16 @@ static bool queue(bool (*real)(struct event_loop *, task_fn, void *), struct eve
 }
 
 PUBLIC(bool, event_loop_queue, struct event_loop *loop, task_fn task, void *arg) {
-    return queue(REAL(event_loop_queue), loop, task, arg, SITE);
+    trace_caller = SITE;
+    return queue(__real_event_loop_queue, loop, task, arg, SITE);
 }
 
 #if STEP >= 5
 PUBLIC(bool, event_loop_run_in_loop, struct event_loop *loop, task_fn task, void *arg) {
+    trace_caller = SITE;
     if (loop == loops[trace_self])
-        return REAL(event_loop_run_in_loop)(loop, task, arg);
-    return queue(REAL(event_loop_run_in_loop), loop, task, arg, SITE);
+        return __real_event_loop_run_in_loop(loop, task, arg);
+    return queue(__real_event_loop_run_in_loop, loop, task, arg, SITE);
 }
 #endif
 
@@ -102,14 +106,6 @@ PUBLIC(void, event_loop_defer, struct event_loop *loop, struct deferred *node, t
     struct job *job = post(loop, (struct job){.run = task, .arg = arg, .phase = "deferred"}, SITE);
     REAL(event_loop_defer)(loop, node, run_job, job);
 }
-
-#if STEP >= 7
-PUBLIC(void, event_loop_before_wait, struct event_loop *loop, struct deferred *node, task_fn task,
-       void *arg) {
-    const struct job wanted = {.run = task, .arg = arg, .phase = "before-wait"};
-    REAL(event_loop_before_wait)(loop, node, run_job, post(loop, wanted, SITE));
-}
-#endif
 
 /* ---- Timers: one that is due is recognised by its callback's address ---- */
 
@@ -150,7 +146,7 @@ static bool begins_timer(uintptr_t function) {
     if (job == NULL || (uintptr_t)job->run != function || job->deadline > trace->now)
         return false;
     timers = job->next;
-    note_call(job);
+    note_call(job, function);
     int64_t interval = job->timer->interval;
     if (interval > 0)
         set_timer(job->timer, trace->now - (trace->now - job->deadline) % interval, interval,

@@ -5,13 +5,15 @@
 /* The first server's callbacks, and those that it is given in their place. */
 static struct protocol real, relays;
 
-static void note_callback(struct connection *conn, const char *name, uintptr_t function) {
+static void note_callback(struct connection *conn, const char *name, uintptr_t function,
+                          uintptr_t site) {
     trace_name(conn, trace_client_at(conn->peer.v4.sin_port));
-    trace_event("protocol", function, "*%u\t%s", trace_object(conn), name);
+    trace_line("%%%d\tprotocol\t&%jx\t:%jx\t*%u\t%s", trace_self, (uintmax_t)function,
+               (uintmax_t)site, trace_object(conn), name);
 }
 
 static void on_message(struct connection *conn, struct buffer *input, int64_t received) {
-    note_callback(conn, "on_message", (uintptr_t)real.on_message);
+    note_callback(conn, "on_message", (uintptr_t)real.on_message, SITE);
     FROM_CALLER(real.on_message)(conn, input, received);
     trace_muted = true;
     trace_event("consume", SITE, "*%u\t%zu", trace_object(conn), buffer_length(input));
@@ -23,7 +25,7 @@ static void on_message(struct connection *conn, struct buffer *input, int64_t re
     X(on_end_of_input) X(on_write_complete) X(on_high_water_mark) X(on_idle) X(on_stop) X(on_close)
 #define DEFINE_RELAY(name)                                                                         \
     static void name(struct connection *conn) {                                                    \
-        note_callback(conn, #name, (uintptr_t)real.name);                                          \
+        note_callback(conn, #name, (uintptr_t)real.name, SITE);                                    \
         FROM_CALLER(real.name)(conn);                                                              \
     }
 #define SET_RELAY(name) relays.name = real.name != NULL ? (name) : NULL;

@@ -19,11 +19,11 @@
     __attribute__((weak)) __typeof__(name) __real_##name;                                          \
     WRAP(type, name, __VA_ARGS__)
 
-/* An address within the instruction that called the current function. */
-#define SITE ((uintptr_t)__builtin_return_address(0) - 1)
+/* An address within the step's instruction that led to the current function. */
+#define SITE (trace_caller != 0 ? trace_caller : (uintptr_t)__builtin_return_address(0) - 1)
 
 /* Goes around a function that is about to be called, and keeps the recorder off the call stack. */
-#define FROM_CALLER(function) (trace_caller = trace_caller != 0 ? trace_caller : SITE, function)
+#define FROM_CALLER(function) (trace_caller = SITE, function)
 #define REAL(name) FROM_CALLER(__real_##name)
 
 enum { TRACE_FDS = 1024 }; /* higher descriptors work, but are not recorded */

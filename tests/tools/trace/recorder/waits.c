@@ -137,6 +137,11 @@ WRAP(int, epoll_pwait, int epoll_fd, struct epoll_event *events, int capacity, i
     return wait_in_epoll(epoll_fd, events, capacity, timeout_ms, mask, SITE);
 }
 
+WRAP(int, epoll_pwait2, int epoll_fd, struct epoll_event *events, int capacity,
+     const struct timespec *timeout, const sigset_t *mask) {
+    return wait_in_epoll(epoll_fd, events, capacity, milliseconds(timeout), mask, SITE);
+}
+
 /* Poll is told everything each time. This records what differs from the time before. */
 static void note_list(const struct pollfd *fds, nfds_t count, uintptr_t site) {
     static _Thread_local struct {
@@ -223,7 +228,8 @@ WRAP(unsigned, sleep, unsigned seconds) {
 }
 
 WRAP(int, clock_gettime, clockid_t clock, struct timespec *time) {
-    if (clock != CLOCK_MONOTONIC)
+    if (clock != CLOCK_MONOTONIC && clock != CLOCK_MONOTONIC_RAW &&
+        clock != CLOCK_MONOTONIC_COARSE && clock != CLOCK_BOOTTIME)
         return __real_clock_gettime(clock, time);
     int64_t now = trace->now;
     *time = (struct timespec){now / (1000 * TRACE_MS), now % (1000 * TRACE_MS)};

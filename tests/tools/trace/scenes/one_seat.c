@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "acceptor.h"
-#include "options.h"
+#include "command_line.h"
 #include "socket.h"
 
 struct server {
