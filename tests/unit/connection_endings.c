@@ -64,15 +64,21 @@ Test(connection_endings, by_default_the_end_waits_for_what_is_under_way,
     on_loop(connection_hold);
     end_input();
     expect_no_spin();
-    stall();
-    expect(send_text("reply"));
+    send_on_loop("reply");
     connection_release(conn);
+    client_expect(client, "reply");
+    client_expect_eof(client);
+    await_notes("orderly close");
+
+    connect_client();
+    stall();
+    send_on_loop("reply");
+    end_input();
     expect_no_spin();
     expect_notes("");
     unstall();
     client_expect(client, "reply");
     client_expect_eof(client);
-    await_notes("orderly close");
 }
 
 static void abort_it(struct connection *self) {
@@ -189,6 +195,7 @@ Test(connection_endings, a_peer_that_waits_for_us_is_not_idle,
     connect_client();
     on_loop(connection_pause_reading);
     let_pass_slowly(3000);
+    expect_no_spin();
     on_loop(connection_resume_reading);
     say("slow");
     await_notes("slow request");
@@ -228,6 +235,21 @@ Test(connection_endings, linger_counts_from_the_last_progress,
     on_loop(send_pieces);
     on_loop(shut_down);
     take_half_slowly();
+}
+
+static void shut_down_without_memory(struct connection *self) {
+    start_failing(CALL_ALLOC, ENOMEM);
+    connection_shutdown(self);
+    stop_failing(CALL_ALLOC);
+}
+
+Test(connection_endings, linger_holds_without_memory,
+     WITH_SERVER(.did = "shut down while malloc fails, and let `linger` pass")) {
+    server.options.linger = 1000 * CLOCK_SECOND;
+    connect_client();
+    on_loop(shut_down_without_memory);
+    let_pass_slowly(3000);
+    expect_notes("close");
 }
 
 static void talk_on_without_reading(void) {

@@ -96,9 +96,9 @@ void note_mark(struct connection *any) {
 static void remember(struct connection *fresh) {
     expect(fresh->state == CONNECTION_CONNECTED && fresh->data == NULL);
     conn = fresh;
-    opened++;
     if (after_open != NULL)
         after_open(fresh);
+    opened++;
 }
 
 static void note_close(struct connection *any) {

@@ -113,17 +113,23 @@ static void destroy_other(struct connection *unused) {
 
 Test(tcp_server_stop, one_stops_while_another_serves,
      WITH_SERVER(.did = "stopped and destroyed one of two servers on a loop, one of whose threads "
-                        "had quit, and then used the other")) {
+                        "had quit, and then used the other, and stopped it with a quiet client")) {
     connect_to_stoppable();
     on_loop(start_other);
     event_loop_quit(other.pool.loops[0]);
     await(!event_loop_queue(other.pool.loops[0], empty_task, NULL));
     on_loop(stop_other);
     await_stopped(1);
+    let_it_look();
     on_loop(destroy_other);
+    reset_client();
+    await_notes("other close");
     connect_client();
     say("served");
-    await_notes("other served");
+    await_notes("served");
+    on_loop(stop_twice);
+    await_stopped(2);
+    client_expect_eof(client);
 }
 
 /* ---- With the threads of the test's mode ---- */
@@ -157,19 +163,26 @@ Test(tcp_server_stop, delivers_what_waits,
 }
 
 Test(tcp_server_stop, resets_the_rest_at_its_limit,
-     IN_EVERY_MODE(.did = "stopped while 10 MB waited for a client that does not read, and "
+     IN_EVERY_MODE(.did = "stopped while 10 MB waited for a client that does not read and a job "
+                          "for another, and "
                           "destroyed the server in on_stopped")) {
     after_open = send_more_than_fits;
     server.options = mode_options();
     server.on_stopped = destroy_and_note;
     connect_to_stoppable();
+    const int not_reading = client;
+    after_open = connection_hold;
+    connect_client();
     on_loop(stop_twice);
     let_pass(99000);
     let_it_look();
     expect_notes("");
     let_pass(1000);
     await_stopped(1);
-    expect_notes("close stopped");
+    expect_notes("close close stopped");
+    connection_release(conn);
+    expect_reset();
+    client = not_reading;
     expect_reset();
     expect(warnings > 0);
 }
