@@ -48,7 +48,7 @@ END
     (cd "$lab" && . tests/lab/common.sh && list_functions ./*.[ch] >build/lab/passed && rm -f build/lab/failed)
     solve "$own"
     draw
-    awk -v seed="$seed" -v name="$name" -f tests/kit/lab/items.awk -f tests/kit/mistake.awk \
+    awk -v seed="$seed" -v target="$name" -f tests/kit/lab/items.awk -f tests/kit/mistake.awk \
         "$scratch/$own/$file" >"$lab/$file" 2>"$scratch/mistake" || return
     next
     ! grep -q 'does not build' "$report" || return
@@ -82,5 +82,8 @@ awk -F '\t' '{ for (i = split($3, list, " "); i > 0; i--) print $1 ":" list[i] }
 add_checkpoint
 seed=$(echo "$3 $step" | cksum | cut -d ' ' -f 1)
 for _ in $(seq "$4"); do
-    until make_mistake; do :; done
+    tries=0
+    until make_mistake; do
+        expect "some mistake compiles: $(cat "$scratch/mistake")" test $((tries += 1)) -lt 10
+    done
 done

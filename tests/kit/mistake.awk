@@ -1,9 +1,9 @@
-# Usage: awk -v seed=N -v name=FUNCTION -f lab/items.awk -f mistake.awk SOURCE
+# Usage: awk -v seed=N -v target=FUNCTION -f lab/items.awk -f mistake.awk SOURCE
 # Prints the source with one mistake in one line of that function: a statement left out, or a small
 # change. The seed chooses which. The line, before and after, goes to stderr.
-function offer(at, size_, replacement) {
+function offer(at, span, replacement) {
     place[++choices] = at
-    extent[choices] = size_
+    extent[choices] = span
     instead[choices] = replacement
 }
 
@@ -11,7 +11,7 @@ BEGIN {
     count = split(" < , <= , <= , < , > , >= , >= , > , == , != , != , == , && , || , || , && , + , - , - , + ," \
         " + 1,, - 1,, += , = , -= , += ,++,--,--,++,(!,(, !, ,true,false,false,true,sizeof *,sizeof , | , & ", swap, ",")
     read_items(ARGV[1])
-    id = keyed[ARGV[1], "function " name]
+    id = keyed[ARGV[1], "function " target]
     for (at = index(bare[id], "{"); at < length(bare[id]); at++) {
         rest = substr(bare[id], at)
         for (i = 1; i < count; i += 2)
