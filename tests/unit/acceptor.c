@@ -61,7 +61,7 @@ Test(acceptor, takes_a_batch_each_turn,
 /* Accept fails for two pauses and then works. Later it fails once more, for a second client. */
 static bool go_through_two_shortages(int turn) {
     static long tries_before;
-    inject_self->tick_ns = 0;
+    inject_self->tick_ns = 1;
     if (turn % ENOUGH_TURNS != 0)
         return true;
     const int round = turn / ENOUGH_TURNS;
@@ -103,7 +103,7 @@ static bool until_one_is_accepted(int turn) {
 }
 
 Test(acceptor, no_pause_lasts_for_ever,
-     EACH_POLLER(3, .did = "made accept fail once without memory, and then with one epoll_ctl")) {
+     EACH_POLLER(3, .did = "made one accept fail, and then one allocation or one epoll_ctl")) {
     for (int round = 0; round < 2; round++) {
         accepted = 0;
         acceptor = (struct acceptor){.on_accept = take_client, .arg = &accepted};
@@ -111,7 +111,7 @@ Test(acceptor, no_pause_lasts_for_ever,
         expect(start_with_clients(1));
         inject(inject_self, CALL_ACCEPT, (struct fault){.error = ENOMEM, .times = 1});
         if (round == 0)
-            start_failing(CALL_ALLOC, ENOMEM);
+            inject(inject_self, CALL_ALLOC, (struct fault){.error = ENOMEM, .times = 1});
         loop_run_while(until_one_is_accepted);
         stop_failing(CALL_ALLOC);
         stop_failing(CALL_EPOLL_CTL);

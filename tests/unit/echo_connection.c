@@ -5,6 +5,8 @@
 #include "connection.h"
 #include "loop_fixture.h"
 
+#include <sys/epoll.h>
+
 enum { READ_BUDGET = 16 }; /* as connection.h promises */
 
 static struct options options;
@@ -65,7 +67,9 @@ static bool count_the_echo(int turn) {
 
 Test(echo_connection, reads_all_that_one_edge_announced,
      WITH_LOOP(EACH_TRIGGER(3, .did = "sent 100 bytes once, and let each read take only one"))) {
+    const int edges_before = proc_registrations(getpid(), EPOLLET);
     open_connection(0);
+    expect_equal(proc_registrations(getpid(), EPOLLET) - edges_before, options.edge_triggered);
     flood();
     loop_run_while(count_the_echo);
     expect_equal(echoed, 100);

@@ -56,7 +56,7 @@ long waits(void) {
 }
 
 void queue(task_fn task, const void *arg) {
-    inject_exempt = true;
+    inject_exempt = inject_self->kinds[CALL_ALLOC].armed;
     const bool queued = event_loop_queue(&loop, task, (void *)arg);
     inject_exempt = false;
     expect(queued);

@@ -35,7 +35,7 @@ enum { ENOUGH_TURNS = 20 };
 /* How often this process has called epoll_wait or poll. */
 long waits(void);
 
-/* No injected fault strikes this, since a loop may need memory for every task. */
+/* This works while allocations are made to fail, since a loop may need memory for every task. */
 void queue(task_fn task, const void *arg);
 
 void quit_task(void *unused);

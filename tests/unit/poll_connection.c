@@ -6,11 +6,11 @@
 
 static struct connection *conn;
 static int client;
+static struct address peer;
 static struct resources at_start;
 
 static void set_up(void) {
     at_start = resources_in_use();
-    struct address peer;
     expect(address_parse(&peer, "127.0.0.1", 40312));
     const struct pair pair = unix_pair_open();
     client = pair.client;
@@ -68,7 +68,9 @@ Test(echo_connection, closes_at_the_end_of_input,
 Test(echo_connection, closes_when_a_read_fails,
      CONNECTED(.did = "made recv fail with ECONNRESET")) {
     start_failing(CALL_RECV, ECONNRESET);
+    capture_begin(STDERR_FILENO);
     connection_handle(conn);
+    expect_equal(warnings_in(capture_end()), 0);
     expect(conn->closed);
 }
 
@@ -95,6 +97,9 @@ Test(echo_connection, sends_what_waits_before_it_reads_on,
     client_send(client, "abcdefgh");
     connection_handle(conn);
     client_send(client, "i");
+    start_failing(CALL_SEND, EAGAIN);
+    connection_handle(conn);
+    throttle();
     connection_handle(conn);
     expect_text(echoed(), "abcdef");
     connection_handle(conn);
@@ -123,5 +128,28 @@ Test(echo_connection, closes_when_what_waits_cannot_go,
     start_failing(CALL_SEND, EPIPE);
     connection_handle(conn);
     expect(conn->closed);
+}
+
+Test(echo_connection, resets_and_warns_if_it_drops_output,
+     CONNECTED(.did = "destroyed a connection whose echo waited for room")) {
+    const struct pair pair = tcp_pair_open();
+    struct connection *owing = connection_open(pair.server, &peer);
+    client_send(pair.client, "x");
+    expect(owing != NULL && client_wait(pair.server, POLLIN, test_patience()));
+    start_failing(CALL_SEND, EAGAIN);
+    connection_handle(owing);
+    capture_begin(STDERR_FILENO);
+    connection_destroy(owing);
+    expect(warnings_in(capture_end()) > 0);
+    expect_error(client_try_receive(pair.client, &(char){0}, 1, 0) < 0, ECONNRESET);
+    close(pair.client);
+}
+
+Test(echo_connection, a_failure_closes_it_cleanly,
+     CONNECTED(.did = "opened a connection while malloc fails")) {
+    const struct pair pair = unix_pair_open();
+    close(pair.client);
+    start_failing(CALL_ALLOC, ENOMEM);
+    expect(connection_open(pair.server, &peer) == NULL && !is_open(pair.server));
 }
 #endif
