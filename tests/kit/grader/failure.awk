@@ -18,7 +18,7 @@ function kind_of(message) {
         return "report"
     if (message ~ /is not written yet/)
         return "unwritten"
-    if (message ~ /(a crash \(|was killed by )SIG[^K]/) # SIGKILL may be the machine's doing
+    if (message ~ /(a crash \(|was killed by )SIG[^K]|GiB of memory in use/) # SIGKILL may be the machine's doing
         return "crash"
     return is_stray_output(message) ? "stray" : "check"
 }

@@ -32,6 +32,7 @@ done <<'END'
 |plain|echo/returns_a_line|came:     other bytes|70
 |plain|other/x|came:     3|80
 |address|timers/x|came:     3|80
+|address|timers/x|came:     more than 2 GiB of memory in use|70
 |address|timers/x|==1==ERROR: LeakSanitizer: detected memory leaks|70
 |thread|timers/x|WARNING: ThreadSanitizer: data race|70
 |plain|command_line/x|expected: on stdout, only listening on a:1\n\ncame:     here\nlistening on a:1\n|100
