@@ -80,7 +80,8 @@ const MOMENTS = {
     [/Reading from A resumes/, { [client("A", "output")]: /^mark$/ }],
   ],
   "graceful-stop": [
-    [/^A begins to read/, { [client("A", "server")]: /disconnecting/, [client("B", "server")]: /closed/ }],
+    [/^A begins to read/, { [client("A", "output")]: /\d/, [client("B", "server")]: /closed/ }],
+    [/shuts its sending side to A/, { [client("A", "server")]: /disconnecting/ }],
     [/exited with status 0/, { [client("A", "got")]: /40 KiB/, [lane("main")]: /ended/, [client("A", "server")]: /closed/ }],
   ],
   "slow-stop": [
@@ -91,28 +92,29 @@ const MOMENTS = {
   worker: [[/^B reads/, { [lane("worker0")]: /asleep/, [client("A", "got")]: /got 0 bytes/ }], [/worker0 posts/, { "#clock": /500 ms/ }]],
 };
 
-/** Steps to the end and back, and clicks every frame on the way. */
+/** Steps to the end and back, and clicks every frame on the way: once for each function that it calls. */
 async function checkEveryStop(path) {
   assert.ok(!readFileSync(path, "utf8").includes(process.cwd()), "the page holds the builder's directory");
-  const { forward, back, lost } = await page.evaluate(() => {
+  const seen = await page.evaluate(() => {
     const text = (id) => document.getElementById(id).textContent;
-    const press = (id) => (document.getElementById(id).click(), ["sentence", "loops", "clients", "stack"].map(text).join("|"));
-    const [lost, seen, count] = [[], new Set(), Number(document.getElementById("slider").max)];
+    const press = (id) => (document.getElementById(id).click(), ["sentence", "loops", "clients", "stack", "place"].map(text).join("|"));
+    const [lost, calls, count] = [[], new Set(), Number(document.getElementById("slider").max)];
     const forward = Array.from({ length: count + 1 }, (_, i) => {
       const view = press(i === 0 ? "first" : "on");
-      const stack = text("stack") + text("place");
-      for (const frame of seen.has(stack) ? [] : document.querySelectorAll("#stack button")) {
+      for (const frame of document.querySelectorAll("#stack button")) {
+        const call = `${frame.textContent} ${frame.nextSibling?.textContent ?? view.split("|").at(-1)}`;
+        if (calls.has(call)) continue;
+        calls.add(call);
         frame.click();
         if (!document.querySelector(".here") || text("place").startsWith("tests/")) lost.push(`${frame.textContent} at ${text("place")}`);
       }
-      seen.add(stack);
       return view;
     });
     return { forward, lost, back: forward.map((_, i) => press(i === 0 ? "last" : "back")) };
   });
-  assert.deepEqual(lost, []);
-  assert.deepEqual(back.reverse(), forward);
-  for (const view of forward) assert.doesNotMatch(view, /undefined|NaN|\?\?|^\|/);
+  assert.deepEqual(seen.lost, []);
+  assert.deepEqual(seen.back.reverse(), seen.forward);
+  for (const view of seen.forward) assert.doesNotMatch(view, /undefined|NaN|\?\?|^\|/);
 }
 
 for (const file of readdirSync("tests/tools/trace/scenes").filter((name) => name.endsWith(".scene") && name !== "live.scene")) {
@@ -143,8 +145,8 @@ for (const [bug, sentence] of Object.entries({
   "no-wakeup": /^Nothing is ready.*instead: main rings/,
   "read-while-waiting": /instead: main now watches A for room to write, and not/,
   "release-at-once SCENE=reused-descriptor": /instead: main defers/,
-  "no-back-pressure": /instead: Reading from A is paused/,
-  "parse-on": /instead: /,
+  "no-back-pressure": /instead: The output has reached the mark/,
+  "parse-on": /pthread_cond_signal.*instead: Reading from A is paused/,
   sigpipe: /instead: main's send gives EPIPE/,
 })) {
   test(`the bug ${bug}`, async () => {
