@@ -14,8 +14,8 @@ enum { SOCKET_ACCEPT_TRIES = 16 };
  * clients accepted from it have TCP_NODELAY.
  *
  * The clients also have TCP keep-alive, for a peer that vanishes without a word. A silent
- * connection to it fails within three minutes. With bytes
- * on their way to that peer, it fails when the kernel stops resending, after about 15 minutes. */
+ * connection to it fails within three minutes. With bytes on their way to that peer, it fails when
+ * the kernel stops resending, after about 15 minutes. */
 int socket_listen(const char *host, uint16_t port, struct address *bound);
 
 /* Takes the next client off the listener's queue, and stores its address in *peer. The caller

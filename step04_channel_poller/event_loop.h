@@ -39,9 +39,10 @@ bool event_loop_init(struct event_loop *loop, const struct poller_ops *poller);
 void event_loop_destroy(struct event_loop *loop);
 
 /* Takes turns until event_loop_quit, and then stops for good: it refuses new tasks, runs those that
- * are queued, calls the on_close handler of every descriptor that it still has (which should close
- * it), and runs what was deferred. Timers that are left never run. Returns false if it stopped
- * because waiting failed; a signal that interrupts a wait is no failure. */
+ * are queued, calls the on_close handler of every descriptor that it still has (one that this does
+ * not close is left to its owner), and runs what was deferred. Timers that are left never run.
+ * Returns false if it stopped because waiting failed; a signal that interrupts a wait is no
+ * failure. */
 bool event_loop_run(struct event_loop *loop);
 
 /* Makes event_loop_run return after the current turn, or at once if it has not begun. */

@@ -49,13 +49,15 @@ struct event_loop {
  * has a loop. */
 bool event_loop_init(struct event_loop *loop, const struct poller_ops *poller);
 
-/* Frees the loop. One that never ran first stops, as at the end of event_loop_run. */
+/* Frees the loop, after which its thread has none. One that never ran first stops, as at the end of
+ * event_loop_run. */
 void event_loop_destroy(struct event_loop *loop);
 
 /* Takes turns until event_loop_quit, and then stops for good: it refuses new tasks, runs those that
- * are queued, calls the on_close handler of every descriptor that it still has (which should close
- * it), and runs what was deferred. Timers that are left never run. Returns false if it stopped
- * because waiting failed; a signal that interrupts a wait is no failure. */
+ * are queued, calls the on_close handler of every descriptor that it still has (one that this does
+ * not close is left to its owner), and runs what was deferred. Other threads may post and quit all
+ * the while. Timers that are left never run. Returns false if it stopped because waiting failed; a
+ * signal that interrupts a wait is no failure. */
 bool event_loop_run(struct event_loop *loop);
 
 /* Makes event_loop_run return after the current turn, or at once if it has not begun. Any thread

@@ -49,7 +49,8 @@ void poller_close(struct poller *poller);
  * the map as they were. */
 bool poller_update(struct poller *poller, struct channel *channel, unsigned events);
 
-/* Forgets the channel, which is CHANNEL_NEW again and wants nothing. Harmless if it is new. */
+/* Forgets the channel, which is CHANNEL_NEW again and wants nothing. It cannot fail, and is
+ * harmless if the channel is new. */
 void poller_remove(struct poller *poller, struct channel *channel);
 
 /* Waits up to timeout_ms, or for ever if that is -1, and sets the revents of the channels that are

@@ -17,8 +17,9 @@ struct event_loop;
 enum { EVENT_READ = POLLIN, EVENT_WRITE = POLLOUT, EVENT_ERROR = POLLERR, EVENT_HANGUP = POLLHUP };
 
 /* What to call, with the owner as its argument, when a descriptor is ready. They are called in this
- * order, and each may be NULL. If an error or a hang-up comes, or both, and finds no handler of its
- * own, the wanted events count as having come: the next read or write then meets the end. */
+ * order, and each may be NULL. If an error or a hang-up comes, or both, and none that came has its
+ * own handler, the wanted events count as having come: the next read or write then meets the
+ * end. */
 struct io_handlers {
     const char *name; /* for the warning about a slow callback; may be NULL */
     task_fn on_read;  /* EVENT_READ came, and is still wanted */

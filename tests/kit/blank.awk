@@ -138,6 +138,7 @@ function write_blank(    each, id, overview) {
         if (kind[id] == "function")
             record("body", id, body(id))
     overview = text[keyed[path["main.c"], "comment first"]]
+    sub(/, in the course,/, "", overview)
     if (overview !~ /specification/)
         overview = overview "/* docs/specification.md says what it must do, as seen from outside. */\n"
     put("main.c", UNWRITTEN "\n" overview blank_stub(keyed[path["main.c"], "function main"]))

@@ -20,7 +20,7 @@ work() {
         sed 's|.*|/^[a-z].*[ *]&(.*{$/a\\    /* my & */|' | sed -i -f - "$lab"/*.c
     sed -i '/^struct buffer {/,/^};/s|^};|    int my_field; // why\n&|' "$lab"/*.h
     sed -i '$a\\n#include "my own.h"\nint my_helper(void) { return MINE; }' "$lab/socket.c"
-    printf '\357\273\277enum { MINE = 1 };\n' >"$lab/my own.h"
+    printf '\357\273\277#ifndef MY_H\n#define MY_H\n#include <stdio.h>\nenum { MINE = 1 };\n#endif\n' >"$lab/my own.h"
     clang-format -i --style='{BasedOnStyle: GNU, SortIncludes: false}' "$lab"/[b-e]*.[ch] "$lab"/socket.[ch]
     sed -i 's/$/\r/' "$lab"/*.[ch]
     echo 'my notes' >"$lab/notes.txt"
@@ -44,6 +44,7 @@ for step in step0[1-7]_*; do
             expect "lab $number has kept $mine" has "$lab" "$mine"
         done
         expect "helpers and files come along" has "$lab" 'int my_helper(void) { return MINE; }'
+        expect "in their order" has "$lab" '#define MY_H #include <stdio.h> enum'
         expect "and so do notes" test -f "$lab/notes.txt"
         [ "$number" -lt 3 ] || expect "and fields" has "$lab" 'int my_field; // why'
         expect "an import overwrites no work" refused 'never overwrites' -C "$lab" import FROM="$from"

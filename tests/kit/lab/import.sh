@@ -10,11 +10,11 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 mkdir "$work/base" "$work/yours" "$work/next" "$work/merged"
 
-# compiles DIRECTORY: the errors go to $work/errors.
+# compiles DIRECTORY [FLAGS]: the errors go to $work/errors.
 compiles() (
     cd "$1"
-    # shellcheck disable=SC2086 # CC is a list of words
-    ${CC:-cc} -std=c11 -D_GNU_SOURCE -fsyntax-only -Werror=implicit-function-declaration ./*.c 2>"$work/errors"
+    # shellcheck disable=SC2086 # these are lists of words
+    ${CC:-cc} -std=c11 -D_GNU_SOURCE -fsyntax-only -Werror=implicit-function-declaration ${2:-} ./*.c 2>"$work/errors"
 )
 
 read_earlier_lab() {
@@ -75,7 +75,7 @@ find "$from/" -mindepth 1 -maxdepth 1 ! -name '*.[ch]' ! -name build ! -name ser
     -exec sh -c 'for path; do [ -e "${path##*/}" ] || cp -R "$path" .; done' sh {} +
 export CPATH="$PWD${CPATH:+:$CPATH}"
 rounds=0
-until compiles "$work/merged"; do
+until compiles "$work/merged" '-Werror=return-type -Werror=int-conversion -Werror=incompatible-pointer-types'; do
     if [ $((rounds += 1)) -gt 20 ] ||
         ! (cd "$work" && awk -v lab="${number#0}" -f "$tools/items.awk" -f "$tools/aside.awk" errors); then
         echo 'Your work and the new code clash in a way that you must settle. "make" shows where.' >&2

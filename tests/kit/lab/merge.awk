@@ -22,7 +22,10 @@ BEGIN {
         touched = worked_on("base/" each, "yours/" each)
         in_header = each ~ /\.h$/
         if (touched || ("next", each) in has) {
-            printf "%s", merge("base/" each, "yours/" each, "next/" each) >("merged/" each)
+            result = merge("base/" each, "yours/" each, "next/" each)
+            if (result !~ /unwritten\(/ && !find("yours/" each, "include unwritten.h"))
+                sub(/\n#include "unwritten.h"\n/, "", result)
+            printf "%s", result >("merged/" each)
             close("merged/" each)
         }
     }
@@ -91,8 +94,9 @@ function merged_function(id, old, new,    head, note, rest) {
         note " */" (rest ~ /^\n/ ? "" : "\n") rest
 }
 
-# Reads a struct's fields into a list of their own, with one declarator in each.
-function fields(id,    list, inside, i, field, type, parts, count, j) {
+# Reads a struct's fields into a list of their own, with one declarator in each. If the list `known`
+# is given, a line that begins with a name that it lacks stays whole.
+function fields(id, known,    list, inside, i, field, type, parts, count, j) {
     list = "fields of " id
     inside = substr(text[id], match(bare[id], /\{[ \t]*\n/) + RLENGTH)
     sub(/[^\n]*\n$/, "", inside)
@@ -100,7 +104,7 @@ function fields(id,    list, inside, i, field, type, parts, count, j) {
     inside = ""
     for (i = 1; i <= size[list " as written"]; i++) {
         field = item[list " as written", i]
-        if (bare[field] ~ /\(/ || !match(bare[field], /,[^;{}]*;[ \t\n]*$/)) {
+        if ((known != "" && !find(known, key[field])) || bare[field] ~ /\(/ || !match(bare[field], /,[^;{}]*;[ \t\n]*$/)) {
             inside = inside whole_item(field)
             continue
         }
@@ -123,7 +127,7 @@ function has_fields(id) {
 
 function merged_struct(id, old, new,    base, yours, following, end) {
     base = has_fields(old) ? fields(old) : "nothing"
-    yours = fields(id)
+    yours = fields(id, base)
     following = fields(new)
     pair(base, yours, following)
     end = text[id]
@@ -158,9 +162,10 @@ function only_yours(id,    old) {
     old = was[id]
     if (becomes[id])
         return moves[id] ? "" : merged_item(id)
-    # In a blank lab, a field that is no longer public is now the learner's own.
-    if (!old || (blank && key[id] ~ /^field/ && name[id] != "placeholder"))
+    if (!old)
         return whole_item(id)
+    if (blank && key[id] ~ /^field/ && same(id, old) && name[id] != "placeholder")
+        return substr(text[id], 1, index(bare[id], ";")) " /* no longer public: no other code sets or reads it */\n"
     if (kind[id] == "include")
         return touched && (!(name[id] in files) || ("next", name[id]) in has) ? whole_item(id) : ""
     if (same(id, old))
@@ -175,8 +180,8 @@ function only_yours(id,    old) {
 function only_next(id, base) {
     if (id in taken_by)
         return moves[taken_by[id]] ? merged_item(taken_by[id]) : ""
-    if (in_header && kind[id] == "function" && defined["yours", 0, key[id]]) # no longer inline
-        return ""
+    if (key[id] == "field placeholder" || (in_header && kind[id] == "function" && defined["yours", 0, key[id]]))
+        return "" # they have fields, or have moved the function out of the header
     if (!find(base, key[id]) || kind[id] == "include" || (kind[id] ~ /function|value/ && !is_static(id)))
         return whole_item(id)
     return in_header && !private[id] && kind[id] != "comment" ? whole_item(id) : ""
@@ -193,13 +198,17 @@ function keeps_order(base, yours,    i, id, line) {
 }
 
 # Hangs the items that only `list` has before the next one that `other` has too, in three layers:
-# a file's first comment, the includes, and the rest.
+# a file's first comment, all up to the last include, and the rest.
 function hang(list, other, base, before,    i, id, layer, waiting) {
     for (i = 1; i <= size[list] + 1; i++) {
         id = i <= size[list] ? item[list, i] : 0
         if (id && !find(other, key[id])) {
-            layer = key[id] == "comment first" ? 1 : kind[id] == "include" ? 2 : 3
+            layer = key[id] == "comment first" ? 1 : 3
             waiting[layer] = waiting[layer] (base == "" ? only_yours(id) : only_next(id, base))
+            if (kind[id] == "include") {
+                waiting[2] = waiting[2] waiting[3]
+                waiting[3] = ""
+            }
             continue
         }
         if (base == "" && private[id] && !private[find(other, key[id])]) # it moves to the public part
