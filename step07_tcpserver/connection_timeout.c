@@ -80,13 +80,13 @@ static void check_timeout(void *arg) {
         return;
     }
     bool delivered = connection_is_delivered(conn);
-    if (loop_is_behind(conn)) {
+    bool protocol_decides = conn->protocol->on_idle != NULL && conn->state == CONNECTION_CONNECTED;
+    bool peer_waits_for_resume = delivered && conn->input_state == INPUT_PAUSED;
+    if (loop_is_behind(conn) || (peer_waits_for_resume && !protocol_decides)) {
         connection_note_progress(conn);
-    } else if (conn->protocol->on_idle != NULL && conn->state == CONNECTION_CONNECTED) {
+    } else if (protocol_decides) {
         connection_note_progress(conn);
         conn->protocol->on_idle(conn);
-    } else if (delivered && conn->input_state == INPUT_PAUSED) {
-        connection_note_progress(conn); /* the peer is waiting for us */
     } else {
         log_debug("%s: timed out", connection_name(conn).text);
         if (!delivered || connection_is_busy(conn))

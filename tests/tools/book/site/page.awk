@@ -57,8 +57,7 @@ function with_diff_links(line,    done, command, page) {
 }
 
 # Takes what follows `make trace`.
-function play(settings,    page) {
-    watched = ""
+function scene_page(settings,    page) {
     if (settings ~ /SCENE=live|DIR=/) {
         printf "%s:%d: the site cannot play SCENE=live or a DIR\n", name, FNR >"/dev/stderr"
         exit 1
@@ -67,6 +66,12 @@ function play(settings,    page) {
     gsub(/[^a-z0-9]+/, "-", page)
     page = "scenes/trace" page ".html"
     print page, settings >>(work "/scenes")
+    return page
+}
+
+function play(settings,    page) {
+    watched = ""
+    page = scene_page(settings)
     printf "\n<div class=\"scene\" tabindex=\"-1\"><iframe inert src=\"%s\" title=\"make trace %s\" loading=\"lazy\"></iframe>", page, html(settings)
     printf "<button><span>Use this scene</span></button><a href=\"%s\">Open this scene by itself</a></div>\n\n", page
 }
@@ -128,5 +133,7 @@ name == "glossary.md" && split($0, cell, / *\| */) == 5 && split(cell[4], link, 
 }
 
 /^> \*\*Watch\.\*\*/ && match($0, /`make trace [^`]*`/) { watched = substr($0, RSTART + 12, RLENGTH - 13) }
+
+/; `make trace [^`]*`$/ && split($0, cell, /`(make trace )?/) == 3 { sub(/`.*`/, "[&](" scene_page(cell[2]) ")") }
 
 { print with_diff_links(with_site_links($0)) }

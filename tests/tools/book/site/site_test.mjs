@@ -90,6 +90,7 @@ for (const name of readdirSync("docs").filter((file) => file.endsWith(".md"))) {
       assert.deepEqual(await copied(page), typed.filter(Boolean));
       assert.doesNotMatch((await page.locator(".transcript, .picture").allInnerTexts()).join("\n"), /^\$ |⏎|<mark/m);
       assert.equal(await page.locator(".scene iframe").count(), count(text, /^> \*\*Watch\.\*\*/gm));
+      assert.equal(await page.locator("li > a[href^='scenes/']").count(), count(text, /; `make trace .*`$/gm));
       assert.equal(await page.locator("pre > code.language-c.hljs").count(), count(text, /^```c$/gm));
       assert.deepEqual(await page.$$eval("img", (all) => all.filter((img) => !img.naturalWidth).map((img) => img.src)), []);
       for (const scene of await page.locator(".scene iframe").all()) {
