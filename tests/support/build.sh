@@ -8,7 +8,7 @@ tests/support/setup.sh
 . tests/interleave/build.sh
 
 root=$PWD
-# The grader runs the tests of an earlier edition from another directory, on this same harness.
+# The final project and the recipes keep their tests in another directory.
 test_home=${TEST_SUITE:-$root/tests}
 export CC="${CC:-cc}" TEST_OBJECTS="$root/build/test/objects" TEST_DEFINES=
 mkdir -p "$TEST_OBJECTS"
