@@ -13,9 +13,10 @@
 /* One stop can arrive twice: timeout(1) signals its child, and then the child's process group. */
 enum { SIGNAL_ECHO_MS = 100 };
 
-/* From now on the signals wait to be read, and no longer end the process. But a program that is
- * stuck in a callback never reads them. So a second SIGINT or SIGTERM, SIGNAL_ECHO_MS or more after
- * the first, ends the process at once, with status 128 plus its number.
+/* From now on the signals wait to be read, and no longer end the process. The calling thread
+ * unblocks them, if it had them blocked. But a program that is stuck in a callback never reads
+ * them. So a second SIGINT or SIGTERM, SIGNAL_ECHO_MS or more after the first, ends the process at
+ * once, with status 128 plus its number.
  *
  * The pipe's two descriptors stay open for good. Calling this again only starts the count of stop
  * signals afresh. Returns false, with errno set, on failure. */

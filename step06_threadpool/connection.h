@@ -45,8 +45,9 @@ struct connection {
     unsigned unacknowledged; /* what the kernel held for the peer when the timer last fired */
 };
 
-/* Serves a new client on loop. The socket is the connection's to close from now on; on failure it
- * does so at once, with a warning. *options must outlast the connection. */
+/* Serves a new client on loop. fd may be any stream socket, a Unix one too. It is the connection's
+ * to close from now on; on failure it does so at once, with a warning. *options must outlast the
+ * connection. */
 void connection_open(struct event_loop *loop, const struct options *options, int fd,
                      const struct address *peer);
 

@@ -86,9 +86,10 @@ void event_loop_cancel(struct event_loop *loop, struct timer *timer);
  * the queue empty writes the eventfd. */
 bool event_loop_queue(struct event_loop *loop, task_fn task, void *arg);
 
-/* Runs task(arg) once the current callback and every task queued so far have finished. So it is the
- * place to free what they may still use. It cannot fail, because the caller lends it the node,
- * which is usually a field of the thing to be freed. */
+/* Runs task(arg) once the current callback and every task queued so far have finished: in this
+ * turn, or in the next, which then does not wait. So it is the place to free what they may still
+ * use. It cannot fail, because the caller lends it the node, which is usually a field of the thing
+ * to be freed. */
 void event_loop_defer(struct event_loop *loop, struct deferred *node, task_fn task, void *arg);
 
 /* On the loop's own thread, calls task(arg) at once and returns true. On any other, it is

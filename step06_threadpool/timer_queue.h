@@ -49,7 +49,7 @@ struct timer *timer_queue_pop(struct timer_queue *queue, int64_t now);
  * so the rounding must not overflow. */
 int timer_queue_wait_ms(const struct timer_queue *queue, int64_t now);
 
-/* Frees the queue, but not the timers. */
+/* Frees the queue. It does not touch the timers that are left, which may be gone already. */
 void timer_queue_free(struct timer_queue *queue);
 
 #endif

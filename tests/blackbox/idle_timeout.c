@@ -52,21 +52,21 @@ Test(idle_timeout, counts_output_as_progress,
 }
 
 Test(idle_timeout, keeps_a_client_that_reads_steadily,
-     FROM(3, .did = "took a part of a 1 MiB echo in each timeout, and then sent another byte")) {
+     FROM(3, .did = "took a part of a 1 MiB echo every 47 s, and then sent another byte")) {
     const struct server *server = start_with_one_loop("--idle-timeout 60");
     freeze_clock(server);
     struct stream stream = stream_open(server);
     /* Left to itself, this end's buffer would grow until it held the whole reply. */
     setsockopt(stream.fd, SOL_SOCKET, SO_RCVBUF, &(int){64 * KIB}, sizeof(int));
     stream_send(&stream, MIB);
-    for (int timeouts = 0; timeouts < 3; timeouts++) {
+    for (int part = 0; part < 4; part++) {
         const size_t goal = stream.received + 192 * KIB;
         while (stream.received < goal) {
             check(client_wait(stream.fd, POLLIN, test_patience()), "more of the echo", "nothing");
             stream_pull(&stream);
         }
         server_expect_idle(server);
-        server->injector->advanced_ns += 60000 * millisecond;
+        server->injector->advanced_ns += 47000 * millisecond;
         expect_serving(server); /* wakes the loop, which then runs its timers */
     }
     stream_send(&stream, MIB + 1);

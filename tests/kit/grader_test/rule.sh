@@ -16,7 +16,8 @@ for n in 1 2 3 4 5 6 7; do
     expect "every name in rubric.txt and grave.txt exists" check_names
     expect "step $n earns 100, and a debugging printf costs nothing" holds "$(total) == 100"
 done
-expect "every suite is in tests/kit/rubric.txt" test -z "$(report table "$work/plain.tsv" | grep 'no points' | tee /dev/stderr)"
+unlisted=$(report table "$work/plain.tsv" | sed -n '/no points/p')
+expect "every suite is in tests/kit/rubric.txt: $unlisted" test -z "$unlisted"
 
 # Each case has an edit of the rubric, a failure, and the score or the refusal.
 use_step 5
