@@ -24,7 +24,8 @@ BEGIN {
         if (touched || ("next", each) in has) {
             result = merge("base/" each, "yours/" each, "next/" each)
             if (result !~ /unwritten\(/ && !find("yours/" each, "include unwritten.h"))
-                sub(/\n#include "unwritten.h"\n/, "", result)
+                if (!sub(/\n\n#include "unwritten.h"\n\n/, "\n\n", result))
+                    sub(/#include "unwritten.h"\n/, "", result)
             printf "%s", result >("merged/" each)
             close("merged/" each)
         }

@@ -19,6 +19,7 @@ awk -F '\t' -v OFS='\t' '
         sub(/ \(discriminator.*/, "", $3)
         sub(/^(\.\/)+/, "", $3)
         sub(/^__wrap_/, "", $2)
+        sub(/^\?\?$/, "library_function", $2)
         if ($3 ~ /\?|^\//)
             $3 = "-"
         name["&" $1] = $2
