@@ -44,7 +44,8 @@ struct channel {
 
     /* The poller sets these; anyone may read them. */
     enum channel_state state;
-    unsigned events, revents; /* wanted, and returned by the last wait */
+    unsigned events;  /* wanted */
+    unsigned revents; /* returned by the last wait */
 
     /* Private. */
     struct deferred release;

@@ -1,6 +1,6 @@
 /* The poller is the loop's one way to ask the kernel what is ready. It maps descriptors to channels
  * and keeps each channel's state; a back end, behind a table of operations, makes the system calls.
- * Only the loop calls it. A function that returns false has set errno. */
+ * Only the loop and its channels call it. A function that returns false has set errno. */
 #ifndef ONELOOP_POLLER_H
 #define ONELOOP_POLLER_H
 
@@ -32,8 +32,8 @@ struct poller_ops {
     bool (*wait)(struct poller *poller, int timeout_ms);
 };
 
-/* "epoll" and "poll". Only epoll heeds a channel's flags. The poll back end works under any limit
- * on descriptors that leaves room for those it watches. */
+/* "epoll" and "poll". Only epoll heeds a channel's boolean settings. The poll back end works under
+ * any limit on descriptors that leaves room for those it watches. */
 extern const struct poller_ops poller_epoll, poller_poll;
 
 /* Prepares a poller. After a failure there is nothing to close. */
@@ -54,8 +54,9 @@ bool poller_update(struct poller *poller, struct channel *channel, unsigned even
 void poller_remove(struct poller *poller, struct channel *channel);
 
 /* Waits up to timeout_ms, or for ever if that is -1, and sets the revents of the channels that are
- * ready. A wait that a signal interrupts succeeds with nothing ready. One wait may miss some of a
- * crowd, but after a few waits one reports them all. A wait succeeds even without memory. */
+ * ready; those of the others mean nothing. A wait that a signal interrupts succeeds with nothing
+ * ready. One wait may miss some of a crowd, but after a few waits one reports them all. A wait
+ * succeeds even without memory. */
 bool poller_wait(struct poller *poller, int timeout_ms);
 
 /* Gives each channel that the last wait found ready, once, and then NULL. It skips one that has

@@ -61,7 +61,6 @@ Test(acceptor, takes_a_batch_each_turn,
 /* Accept fails for two pauses and then works. Later it fails once more, for a second client. */
 static bool go_through_two_shortages(int turn) {
     static long tries_before;
-    inject_self->tick_ns = 1;
     if (turn % ENOUGH_TURNS != 0)
         return true;
     const int round = turn / ENOUGH_TURNS;
@@ -77,7 +76,7 @@ static bool go_through_two_shortages(int turn) {
         inject(inject_self, CALL_ACCEPT, (struct fault){.error = EMFILE, .times = 1});
         add_clients(1);
     }
-    inject_self->tick_ns = A_PAUSE;
+    inject_self->leap_ns = A_PAUSE;
     return round < 6;
 }
 

@@ -60,7 +60,7 @@ function check(command,    words, count, i, word, program, in_make) {
             check_setting(command, word)
         } else if (in_make && word ~ /^[a-z][a-z-]*$/) {
             if (!index(output_of("make help"), "make " word " ") &&
-                !index(output_of("cat tests/kit/lab/rules.make"), "\n" word ":"))
+                !index(output_of("cat tests/kit/lab/*.make"), "\n" word ":"))
                 fail("make help lists no target " word ", and a lab has none")
             if (word == "run")
                 program = step_of(command) "/server"
