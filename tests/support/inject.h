@@ -59,6 +59,7 @@ struct injector {
     _Atomic int64_t frozen_ns;     /* if set, the monotonic clocks stand still at this time */
     _Atomic int64_t advanced_ns;   /* added to them */
     _Atomic int64_t tick_ns;       /* what each CALL_WAIT adds to advanced_ns */
+    _Atomic int64_t leap_ns;       /* what the next one adds, once */
     _Atomic int64_t date_shift_ns; /* added to CLOCK_REALTIME */
 
     /* What a server finds on descriptors 0, 1 and 2. Set these before it starts. */

@@ -258,6 +258,7 @@ static bool wait_fails(int timeout_ms) {
     atomic_store_explicit(&inject_self->last_wait_ms, timeout_ms < 0 ? -1 : timeout_ms,
                           memory_order_relaxed);
     ADD(advanced_ns, LOAD(tick_ns));
+    ADD(advanced_ns, atomic_exchange_explicit(&inject_self->leap_ns, 0, memory_order_relaxed));
     return fails(CALL_WAIT);
 }
 

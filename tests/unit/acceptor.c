@@ -83,14 +83,15 @@ static bool go_through_two_shortages(int turn) {
 Test(acceptor, pauses_and_warns_once,
      EACH_POLLER(3, .did = "made accept fail with EMFILE for two pauses, work, and fail again")) {
     inject_self->frozen_ns = CLOCK_SECOND;
+    inject_self->tick_ns = 1;
     loop_open();
     expect(start_with_clients(1));
     start_failing(CALL_ACCEPT, EMFILE);
     capture_begin(STDERR_FILENO);
     loop_run_while(go_through_two_shortages);
-    const int warnings_in_two_shortages = warnings_in(capture_end());
+    const char *log = capture_end();
     expect_equal(accepted, 2);
-    expect_equal(warnings_in_two_shortages, 2);
+    check(warnings_in(log) == 2, "one warning for each shortage", "%s", log);
 }
 
 static bool until_one_is_accepted(int turn) {
