@@ -78,7 +78,8 @@ refresh() {
         needs_a_hand "it would change nothing; remove it, or edit $work/b and run this again"
     else
         sed -E '/^(diff --git|---) /,$d' "$patch" >"$scratch/patch"
-        case $patch in */interleave/proof/*) context=1 ;; *) context=3 ;; esac # many, and small
+        # The proofs are many, and small. A bug is shown to a reader who may not know the code around it.
+        case $patch in */interleave/proof/*) context=1 ;; */bugs/*) context=3 ;; *) context=2 ;; esac
         git -C "$work" diff --no-index --no-renames --no-prefix --no-color --no-ext-diff -U$context a b |
             grep -vE '^(diff --git|index|(new|deleted) file mode) ' >>"$scratch/patch"
         cmp -s "$scratch/patch" "$patch" || { cat "$scratch/patch" >"$patch" && echo "updated  $patch"; }
