@@ -39,10 +39,7 @@ enum { SENDERS = 4, LINES = 200, LINE_SIZE = sizeof "a 000\n" - 1 };
 
 static void expect_each_sender_in_order(int fd, int self) {
     static char all[(SENDERS - 1) * LINES * LINE_SIZE];
-    for (size_t got = 0, count; got < sizeof all; got += count) {
-        count = client_receive(fd, all + got, sizeof all - got);
-        check(count > 0, "more lines", "the end of input");
-    }
+    receive_all(fd, all, sizeof all);
     int next[SENDERS] = {0};
     for (const char *line = all; line < all + sizeof all; line += LINE_SIZE) {
         const int sender = line[0] - 'a';
@@ -119,22 +116,15 @@ Test(chat, drops_nobody_who_reads,
      FROM(7, .did = "had 40 members paste 60 kB each in one instant, and all of them read")) {
     enum { MEMBERS = 40, PASTE = 60000 };
     int fds[MEMBERS];
-    size_t heard[MEMBERS] = {0};
     const struct server *server = open_room(NULL, fds, MEMBERS);
     char *lines = repeat("0123456789abcde\n", PASTE / 16);
     freeze(server);
     for (int i = 0; i < MEMBERS; i++)
         client_send(fds[i], lines);
     kill(server->pid, SIGCONT);
-    for (size_t goal = PASTE; goal < MEMBERS * PASTE; goal += PASTE) {
-        for (int i = 0; i < MEMBERS; i++) {
-            while (heard[i] < goal) {
-                const size_t got = client_receive(fds[i], lines, PASTE);
-                check(got > 0, "all that the others said", "the end, after %zu bytes", heard[i]);
-                heard[i] += got;
-            }
-        }
-    }
+    for (int other = 1; other < MEMBERS; other++)
+        for (int i = 0; i < MEMBERS; i++)
+            receive_all(fds[i], lines, PASTE);
     free(lines);
 }
 
@@ -149,8 +139,7 @@ Test(chat, passes_on_the_last_line_of_a_member_who_leaves,
     client_reset(fds[2]);
     kill(server->pid, SIGCONT);
     char heard[7] = "";
-    for (size_t i = 0; i < 6; i++)
-        client_receive(fds[3], &heard[i], 1);
+    receive_all(fds[3], heard, 6);
     check(strstr(heard, "c\n") != NULL, "all three lines", "%s", heard);
 }
 

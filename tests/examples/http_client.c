@@ -12,10 +12,10 @@ struct server *http_start(const char *flags) {
     return server_launch((struct launch){.program = "http_server", .flags = flags});
 }
 
-static void receive_all(int fd, char *data, size_t size) {
+void receive_all(int fd, char *data, size_t size) {
     for (size_t got = 0, count; got < size; got += count) {
         count = client_receive(fd, data + got, size - got);
-        check(count > 0, "%zu more bytes of the reply", "the end of input", size - got);
+        check(count > 0, "%zu more bytes", "the end of input", size - got);
     }
 }
 
@@ -91,6 +91,14 @@ void http_expect_bytes(int fd, size_t size) {
 void http_greet(int fd) {
     client_send(fd, HTTP_GET_REQUEST("/"));
     http_expect(fd, 200, GREETING);
+}
+
+/* The greeting comes in the same read, so its reply shows that the job has been submitted. */
+int http_start_sleep(const struct server *server, int milliseconds) {
+    const int fd = client_connect(server);
+    dprintf(fd, HTTP_GET_REQUEST("/") HTTP_GET_REQUEST("/sleep/%d"), milliseconds);
+    http_expect(fd, 200, GREETING);
+    return fd;
 }
 
 void freeze(const struct server *server) {

@@ -39,6 +39,12 @@ void http_expect_bytes(int fd, size_t size);
 /* Sends GET / and expects the greeting. */
 void http_greet(int fd);
 
+/* Connects, and returns once the request for /sleep is with the workers. */
+int http_start_sleep(const struct server *server, int milliseconds);
+
+/* Expects that many bytes, whatever they are. */
+void receive_all(int fd, char *data, size_t size);
+
 /* Stops the server with SIGSTOP, once it is at rest. */
 void freeze(const struct server *server);
 

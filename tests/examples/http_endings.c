@@ -1,7 +1,6 @@
 /* http_server when it stops, and with clients that are slow to ask or to read. */
 #include <poll.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "http_client.h"
@@ -64,9 +63,7 @@ Test(http_limits, announces_the_close_at_a_stop,
 Test(workers, finish_a_job_at_a_stop,
      FROM(7, .did = "sent SIGTERM while a worker slept for 400 ms")) {
     struct server *server = http_start("--stop-limit 1000");
-    const int fd = client_connect(server);
-    client_send(fd, HTTP_GET_REQUEST("/") HTTP_GET_REQUEST("/sleep/400"));
-    http_expect(fd, 200, GREETING);
+    const int fd = http_start_sleep(server, 400);
     kill(server->pid, SIGTERM);
     http_expect(fd, 200, "Slept.\n");
     client_expect_eof(fd);
@@ -78,12 +75,8 @@ Test(workers, skip_the_jobs_of_clients_that_reset,
           .did = "reset 24 clients whose jobs of 10 s waited in the queue, and asked for 1 ms")) {
     const struct server *server = http_start(NULL);
     int fds[4 + 24];
-    for (int i = 0; i < 4 + 24; i++) {
-        fds[i] = client_connect(server);
-        client_send(fds[i], i < 4 ? HTTP_GET_REQUEST("/") HTTP_GET_REQUEST("/sleep/1500")
-                                  : HTTP_GET_REQUEST("/") HTTP_GET_REQUEST("/sleep/10000"));
-        http_expect(fds[i], 200, GREETING);
-    }
+    for (int i = 0; i < 4 + 24; i++)
+        fds[i] = http_start_sleep(server, i < 4 ? 1500 : 10000);
     const int descriptors = server_descriptors(server);
     for (int i = 4; i < 4 + 24; i++)
         client_reset(fds[i]);
@@ -107,10 +100,7 @@ Test(
     for (int quarter = 0; quarter < 4; quarter++) {
         let_pass(server, 4 * second);
         client_send(fd, "\r\n");
-        for (size_t total = 0, got; total < sizeof data; total += got) {
-            got = client_receive(fd, data, sizeof data - total);
-            check(got > 0, "the whole reply", "the end of input");
-        }
+        receive_all(fd, data, sizeof data);
     }
     client_expect_eof(fd);
 }

@@ -7,21 +7,11 @@
 
 enum { WORKERS = 4, QUEUE = 64 };
 
-/* The greeting comes in the same read, so its reply shows that the job has been submitted. */
-static int start_long_sleep(const struct server *server) {
-    const int fd = client_connect(server);
-    client_send(fd, HTTP_GET_REQUEST("/") HTTP_GET_REQUEST("/sleep/10000"));
-    http_expect(fd, 200, GREETING);
-    return fd;
-}
-
 Test(workers, answer_late_but_not_early,
      FROM(7, .modes = MODE_DEFAULT, .did = "asked for a sleep of 300 ms")) {
     const struct server *server = http_start(NULL);
-    const int fd = client_connect(server);
     const double start = test_now();
-    client_send(fd, HTTP_GET_REQUEST("/") HTTP_GET_REQUEST("/sleep/300"));
-    http_expect(fd, 200, GREETING);
+    const int fd = http_start_sleep(server, 300);
     http_expect(fd, 200, "Slept.\n");
     check(test_now() - start >= 0.3, "at least 0.3 s", "%.3f s", test_now() - start);
 }
@@ -29,7 +19,7 @@ Test(workers, answer_late_but_not_early,
 Test(workers, are_not_cut_off_by_the_idle_timeout,
      FROM(7, .modes = MODE_NO_THREADS, .did = "let the idle timeout pass during a sleep")) {
     const struct server *server = http_start(NULL);
-    const int sleeper = start_long_sleep(server), idler = client_connect(server);
+    const int sleeper = http_start_sleep(server, 10000), idler = client_connect(server);
     http_greet(idler);
     server_expect_idle(server);
     server->injector->advanced_ns += 31000000000;
@@ -45,7 +35,7 @@ Test(workers, refuse_when_full_and_do_not_delay_a_stop,
     struct server *server = http_start(NULL);
     int last = -1;
     for (int i = 0; i < WORKERS + QUEUE; i++) {
-        last = start_long_sleep(server);
+        last = http_start_sleep(server, 10000);
         if (i == WORKERS - 1)
             server_expect_idle(server); /* so that these have left the queue */
     }
@@ -63,12 +53,8 @@ Test(workers, outlive_clients_that_leave,
      FROM(7, .modes = MODE_DEFAULT | MODE_NO_THREADS,
           .did = "lost 40 clients while their jobs waited or ran, and then served another")) {
     const struct server *server = http_start(NULL);
-    for (int i = 0; i < 20; i++) {
-        const int leaving = client_connect(server);
-        client_send(leaving, HTTP_GET_REQUEST("/") HTTP_GET_REQUEST("/sleep/5"));
-        http_expect(leaving, 200, GREETING);
-        client_reset(leaving);
-    }
+    for (int i = 0; i < 20; i++)
+        client_reset(http_start_sleep(server, 5));
     /* These close at once, since the greeting cannot be sent. */
     inject(server->injector, CALL_SEND, (struct fault){.error = EPIPE});
     for (int i = 0; i < 20; i++) {
