@@ -4,26 +4,14 @@
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
-#include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 static const int64_t minute = 60 * 1000000000LL;
 static const char request[321];
 
-static void expect_reset(int client) {
-    char data[64 * KIB];
-    ssize_t count;
-    do {
-        check(client_wait(client, POLLIN, test_patience()), "a reset", "nothing");
-        count = client_try_receive(client, data, sizeof data, 0);
-    } while (count > 0);
-    check(count < 0 && errno == ECONNRESET, "a reset, since the reply was cut", "%s",
-          count == 0 ? "a clean end" : strerror(errno));
-}
-
 static void expect_loud_loss(struct server *server, int client) {
-    expect_reset(client);
+    client_expect_reset(client);
     check_eventually(count_warnings(server) > 0, "a warning in the log", "none");
 }
 
@@ -84,7 +72,7 @@ Test(loss, is_loud_after_a_failure,
         client_send_bytes(client, request, sizeof request);
         if (lacks_memory && !client_wait(client, POLLIN, 1))
             server_stop(server); /* it has needed no memory, so the stop cuts the reply */
-        expect_reset(client);
+        client_expect_reset(client);
         /* Step 7 refuses a send that it cannot keep, so it has accepted no bytes to count. */
         server_expect_log(server, lacks_memory && test_step >= 7 ? "WARN" : "321");
         inject_clear(server->injector, CALL_ALLOC);

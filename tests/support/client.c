@@ -93,24 +93,22 @@ void client_send(int fd, const char *text) {
     client_send_bytes(fd, text, strlen(text));
 }
 
-/* Like recv, but gives up with ETIMEDOUT. */
-static ssize_t receive(int fd, void *data, size_t capacity) {
+ssize_t client_try_await(int fd, void *data, size_t capacity) {
     if (client_wait(fd, POLLIN, test_patience()))
         return client_try_receive(fd, data, capacity, MSG_DONTWAIT);
     errno = ETIMEDOUT;
     return -1;
 }
 
-/* Says what a call of receive brought. */
-static const char *outcome(ssize_t result) {
+const char *client_outcome(ssize_t result) {
     if (result < 0)
         return errno == ETIMEDOUT ? "silence" : strerror(errno);
     return result == 0 ? "the end of input" : "more bytes";
 }
 
 size_t client_receive(int fd, void *data, size_t capacity) {
-    const ssize_t n = receive(fd, data, capacity);
-    check(n >= 0, "more bytes, or the end of input", "%s", outcome(n));
+    const ssize_t n = client_try_await(fd, data, capacity);
+    check(n >= 0, "more bytes, or the end of input", "%s", client_outcome(n));
     return (size_t)n;
 }
 
@@ -136,9 +134,10 @@ void client_expect(int fd, const char *text) {
     const size_t size = strlen(text);
     for (size_t got = 0; got < size;) {
         char data[4096];
-        const ssize_t n = receive(fd, data, size - got < sizeof data ? size - got : sizeof data);
+        const ssize_t n =
+            client_try_await(fd, data, size - got < sizeof data ? size - got : sizeof data);
         check(n > 0, "\"%s\"", "%zu of its %zu bytes, then %s", show(text, size).text, got, size,
-              outcome(n));
+              client_outcome(n));
         check(memcmp(data, text + got, (size_t)n) == 0, "\"%s\"", "from byte %zu on, \"%s\"",
               show(text, size).text, got, show(data, (size_t)n).text);
         got += (size_t)n;
@@ -152,17 +151,28 @@ void client_echo(int fd, const char *text) {
 
 void client_expect_eof(int fd) {
     char byte;
-    const ssize_t n = receive(fd, &byte, 1);
-    check(n == 0, "the server ends the connection in order", "%s", outcome(n));
+    const ssize_t n = client_try_await(fd, &byte, 1);
+    check(n == 0, "the server ends the connection in order", "%s", client_outcome(n));
 }
 
-void client_expect_closed(int fd) {
+static ssize_t discard_input(int fd) {
     char data[65536];
     ssize_t n;
     do
-        n = receive(fd, data, sizeof data);
+        n = client_try_await(fd, data, sizeof data);
     while (n > 0);
+    return n;
+}
+
+void client_expect_closed(int fd) {
+    const ssize_t n = discard_input(fd);
     check(n == 0 || errno != ETIMEDOUT, "the server closes the connection", "it stays open");
+}
+
+void client_expect_reset(int fd) {
+    const ssize_t n = discard_input(fd);
+    check(n < 0 && errno == ECONNRESET, "a reset", "%s",
+          n == 0 ? "an orderly end, as if nothing had been lost" : client_outcome(n));
 }
 
 void client_reset(int fd) {

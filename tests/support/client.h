@@ -31,8 +31,9 @@ void client_echo(int fd, const char *text);
 /* Expects the end of input, with no byte before it and no reset. */
 void client_expect_eof(int fd);
 
-/* Discards input until the connection ends, in whichever way. */
+/* Discards input until the connection ends, in whichever way; or expects that to be a reset. */
 void client_expect_closed(int fd);
+void client_expect_reset(int fd);
 
 /* Returns whether one of poll's events, an error or a hang-up came within that time. */
 bool client_wait(int fd, short events, double seconds);
@@ -40,6 +41,10 @@ bool client_wait(int fd, short events, double seconds);
 /* One send, with MSG_NOSIGNAL, and one recv. These two fail no test. */
 ssize_t client_try_send(int fd, const void *data, size_t size, int flags);
 ssize_t client_try_receive(int fd, void *data, size_t capacity, int flags);
+
+/* A recv that fails no test either, but gives up with ETIMEDOUT; and what it brought, in words. */
+ssize_t client_try_await(int fd, void *data, size_t capacity);
+const char *client_outcome(ssize_t result);
 
 /* Closes with a reset instead of an orderly end. */
 void client_reset(int fd);

@@ -1,12 +1,9 @@
 #include "resp.h"
 
-#include <errno.h>
-#include <poll.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 int kv_start(void) {
@@ -97,27 +94,14 @@ void send_words(int fd, const char *words, const void *last, size_t size) {
         asked = show(words, strlen(words));
 }
 
-/* Like recv, but gives up with ETIMEDOUT. */
-static ssize_t receive(int fd, void *data, size_t capacity) {
-    if (client_wait(fd, POLLIN, test_patience()))
-        return client_try_receive(fd, data, capacity, MSG_DONTWAIT);
-    errno = ETIMEDOUT;
-    return -1;
-}
-
-static const char *outcome(ssize_t result) {
-    if (result < 0)
-        return errno == ETIMEDOUT ? "silence" : strerror(errno);
-    return result == 0 ? "the end of input" : "more bytes";
-}
-
 static void expect_bytes(int fd, const char *bytes, size_t size) {
     for (size_t got = 0; got < size;) {
         char part[65536];
-        const ssize_t n = receive(fd, part, size - got < sizeof part ? size - got : sizeof part);
+        const ssize_t n =
+            client_try_await(fd, part, size - got < sizeof part ? size - got : sizeof part);
         check(n > 0 && memcmp(part, bytes + got, (size_t)n) == 0, "\"%s\" in reply to \"%s\"",
               "%zu right bytes of %zu, then %s", show(bytes, size).text, asked.text, got, size,
-              n > 0 ? show(part, (size_t)n).text : outcome(n));
+              n > 0 ? show(part, (size_t)n).text : client_outcome(n));
         got += (size_t)n;
     }
 }
@@ -126,9 +110,9 @@ const char *receive_line(int fd) {
     static char line[1024];
     memset(line, 0, sizeof line);
     for (size_t size = 0; size < sizeof line - 1 && !strchr(line, '\n'); size++) {
-        const ssize_t n = receive(fd, &line[size], 1);
+        const ssize_t n = client_try_await(fd, &line[size], 1);
         check(n == 1, "a line in reply to \"%s\"", "\"%s\", then %s", asked.text,
-              show(line, size).text, outcome(n));
+              show(line, size).text, client_outcome(n));
     }
     check(strstr(line, "\r\n"), "a line that ends in \\r\\n, in reply to \"%s\"", "\"%s\"",
           asked.text, show(line, strlen(line)).text);
@@ -152,8 +136,8 @@ void expect_reply(int fd, const char *request, const char *reply) {
 
 void expect_end(int fd) {
     char byte;
-    const ssize_t n = receive(fd, &byte, 1);
-    check(n == 0, "an orderly end after \"%s\"", "%s", asked.text, outcome(n));
+    const ssize_t n = client_try_await(fd, &byte, 1);
+    check(n == 0, "an orderly end after \"%s\"", "%s", asked.text, client_outcome(n));
 }
 
 void expect_string(int fd, const void *data, size_t size) {

@@ -1,9 +1,9 @@
 #include "support/test.h"
 #include "support/client.h"
+#include "support/proc.h"
 #include "support/stream.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <unistd.h>
 
 /* Starts a server and leaves a silent client on it, which step 1 would wait for. */
@@ -26,14 +26,9 @@ static void stop_at_rest(struct server *server) {
 }
 
 static int count_mappings(const struct server *server) {
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%d/maps", server->pid);
-    FILE *maps = fopen(path, "re");
-    check(maps, "a running server", "no %s", path);
     int lines = 0;
-    for (int c; (c = getc(maps)) != EOF;)
-        lines += c == '\n';
-    fclose(maps);
+    for (const char *at = proc_read(server->pid, "maps"); *at; at++)
+        lines += *at == '\n';
     return lines;
 }
 

@@ -13,14 +13,7 @@ static void expect_part(int client, const char *word, int number, size_t dots) {
     const int length = sprintf(text, "%s %d\n", word, number);
     memset(text + length, '.', dots);
     text[(size_t)length + dots] = '\0';
-    for (size_t got = 0, size = strlen(text); got < size;) {
-        char data[65536];
-        const size_t n =
-            client_receive(client, data, size - got < sizeof data ? size - got : sizeof data);
-        check(n > 0 && memcmp(data, text + got, n) == 0, "%s %d, whole", "%s at byte %zu", word,
-              number, n > 0 ? "other bytes" : "the end of input", got);
-        got += n;
-    }
+    client_expect(client, text);
 }
 
 Test(lines, numbers_them_for_a_late_reader,
