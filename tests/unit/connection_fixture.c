@@ -93,6 +93,12 @@ void note_mark(struct connection *any) {
     note("mark");
 }
 
+void close_and_note(struct connection *any) {
+    expect(connection_force_close(any));
+    expect(!connection_force_close(any));
+    note("forced");
+}
+
 static void remember(struct connection *fresh) {
     expect(fresh->state == CONNECTION_CONNECTED && fresh->data == NULL);
     conn = fresh;
@@ -297,11 +303,6 @@ void expect_no_spin(void) {
 }
 
 void expect_reset(void) {
-    static char junk[65536];
-    ssize_t count = 1;
-    while (count > 0 && client_wait(client, POLLIN, test_patience()))
-        count = client_try_receive(client, junk, sizeof junk, MSG_DONTWAIT);
-    check(count < 0 && errno == ECONNRESET, "a reset", "%s",
-          count == 0 ? "an orderly end, as if nothing had been lost" : "none");
+    client_expect_reset(client);
 }
 #endif

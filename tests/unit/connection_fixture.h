@@ -33,6 +33,9 @@ extern int client;
 void note_complete(struct connection *any), note_mark(struct connection *any);
 void note_lines(struct connection *any, struct buffer *input, int64_t received);
 
+/* Closes by force, expects a second try to be refused, and notes "forced". */
+void close_and_note(struct connection *any);
+
 /* Each of these then settles: it waits until the loop has acted on all that has happened. */
 void settle(void);
 void on_loop(connection_fn action); /* calls action(conn) on the loop's thread */

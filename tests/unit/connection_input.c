@@ -155,15 +155,10 @@ Test(connection_input, the_end_does_not_overtake_a_resume,
     await_notes("a b c d end");
 }
 
-static void close_at_the_end(struct connection *self) {
-    expect(connection_force_close(self));
-    note("forced");
-}
-
 static void close_on_message(struct connection *self, struct buffer *input, int64_t received) {
     (void)received;
     if (buffer_data(input)[0] == '!')
-        close_at_the_end(self);
+        close_and_note(self);
     note("%.*s", (int)buffer_length(input), buffer_data(input));
 }
 
@@ -171,7 +166,7 @@ Test(connection_input, may_be_closed_from_its_callbacks,
      WITH_SERVER(.did = "closed from on_message with the input unconsumed, and from the next "
                         "client's on_end_of_input")) {
     protocol.on_message = close_on_message;
-    protocol.on_end_of_input = close_at_the_end;
+    protocol.on_end_of_input = close_and_note;
     connect_client();
     say("!secret");
     await_notes("forced !secret close");

@@ -4,12 +4,6 @@
 #if STEP >= 7
 #include "connection_fixture.h"
 
-static void force_close(struct connection *self) {
-    expect(connection_force_close(self));
-    expect(!connection_force_close(self));
-    note("forced");
-}
-
 static void look_at_it(struct connection *self) {
     expect_contains(connection_name(self).text, address_format(&self->peer).text);
     expect(loop.stats.active == 1 && loop.stats.total == 1);
@@ -19,7 +13,7 @@ Test(connection_life, opens_and_closes,
      WITH_SERVER(.did = "opened a connection, and closed it twice in one task")) {
     connect_client();
     on_loop(look_at_it);
-    on_loop(force_close);
+    on_loop(close_and_note);
     expect_notes("forced close");
     expect(loop.stats.active == 0 && loop.stats.total == 1);
     client_expect_eof(client);
@@ -28,7 +22,7 @@ Test(connection_life, opens_and_closes,
 
 Test(connection_life, may_be_closed_in_on_connection,
      WITH_SERVER(.did = "closed a connection from its on_connection")) {
-    after_open = force_close;
+    after_open = close_and_note;
     connect_client();
     expect_notes("forced close");
     client_expect_eof(client);
@@ -42,7 +36,7 @@ Test(connection_life, a_hold_keeps_the_memory_and_not_the_socket,
     const struct address_text name = connection_name(old);
     on_loop(connection_hold);
     on_loop(connection_hold);
-    on_loop(force_close);
+    on_loop(close_and_note);
     client_expect_eof(client);
     on_loop(connection_release);
     connect_client();

@@ -67,15 +67,10 @@ Test(event_loop, destroy_stops_a_loop_that_never_ran,
     expect_no_leak(before);
 }
 
-static void read_and_quit(struct probe *probe) {
-    (void)probe;
-    quit_task(NULL);
-}
-
 Test(event_loop, sleeps_when_there_is_no_work,
      EACH_POLLER(3, .did = "looked at the timeout of a wait with no timer and no task")) {
     loop_open();
-    struct probe probe = {.on_read = read_and_quit};
+    struct probe probe = {.on_read = quit_on_read};
     probe_open_readable(&probe);
     loop_run();
     expect_equal(inject_self->last_wait_ms, -1);
@@ -84,7 +79,7 @@ Test(event_loop, sleeps_when_there_is_no_work,
 Test(event_loop, goes_on_after_a_signal,
      EACH_POLLER(3, .did = "made three waits fail with EINTR")) {
     loop_open();
-    struct probe probe = {.on_read = read_and_quit};
+    struct probe probe = {.on_read = quit_on_read};
     probe_open_readable(&probe);
     inject(inject_self, CALL_WAIT, (struct fault){.error = EINTR, .times = 3});
     loop_run();

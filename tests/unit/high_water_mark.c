@@ -66,11 +66,6 @@ static void complete_and_then_cross(struct connection *self) {
     send_ten_and_note(self);
 }
 
-static void close_and_note(struct connection *self) {
-    expect(connection_force_close(self));
-    note("forced");
-}
-
 Test(high_water_mark, the_end_of_the_turn_decides,
      WITH_SERVER(.did = "completed one send and crossed the mark with the next, in one task, and "
                         "closed from on_high_water_mark")) {

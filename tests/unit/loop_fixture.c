@@ -68,6 +68,10 @@ void quit_task(void *unused) {
     event_loop_quit(&loop);
 }
 
+void quit_on_read(struct probe *probe) {
+    quit_task(probe);
+}
+
 void empty_task(void *unused) {
     (void)unused;
 }

@@ -63,6 +63,9 @@ void probe_close(struct probe *probe);
 /* Opens a probe that wants POLLIN, and sends it a byte. */
 void probe_open_readable(struct probe *probe);
 
+/* An on_read that quits the loop. */
+void quit_on_read(struct probe *probe);
+
 #if STEP >= 4
 const struct poller_ops *mode_poller(void);
 #endif

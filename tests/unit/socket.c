@@ -188,7 +188,6 @@ Test(socket, tells_whether_input_waits,
     client_send(pair.client, "x");
     expect(socket_is_readable(pair.server));
 }
-#endif
 
 Test(socket, never_waits,
      ONCE(2, .did = "received from an empty socket, and sent to one that fills up")) {
@@ -202,7 +201,6 @@ Test(socket, never_waits,
     expect_equal(socket_send(pair.server, data, 1), 0);
 }
 
-#if STEP >= 2
 Test(socket, counts_what_the_peer_has_not_taken,
      ONCE(2, .did = "filled a socket, let its peer read everything, and asked about -1")) {
     const struct pair pair = tcp_pair_open();

@@ -104,11 +104,6 @@ Test(timers, may_free_themselves,
     expect_notes("0 freed 10 20 30 40 50");
 }
 
-static void quit_on_read(struct probe *probe) {
-    (void)probe;
-    quit_task(NULL);
-}
-
 /* The timeout of a loop's first wait, when its one timer has this delay. */
 static int wait_for_delay(int64_t delay) {
     open_with_stopped_clock();
