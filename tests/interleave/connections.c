@@ -3,7 +3,7 @@
 
 #include <poll.h>
 
-static bool first_sent, second_sent, queued, ran, client_ends_last;
+static bool first_sent, queued, ran, client_ends_last;
 static void (*first)(void), (*second)(void);
 
 static void spawn_both(void) {
@@ -41,7 +41,7 @@ static void send_first(void) {
 }
 
 static void send_second(void) {
-    second_sent = send_text("bb");
+    send_text("bb");
     connection_release(conn);
 }
 
@@ -143,7 +143,7 @@ static void run_task(void *arg) {
     (void)arg;
     expect(!closed, "a task from connection_queue runs before on_close");
     ran = true;
-    second_sent = send_text("bb");
+    send_text("bb");
 }
 
 static void queue_task(void) {

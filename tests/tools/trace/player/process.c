@@ -35,8 +35,7 @@ void process_start(char **argv, const char *log) {
     if (fd < 0 || dup2(fd, STDOUT_FILENO) < 0 || dup2(fd, STDERR_FILENO) < 0)
         die(log);
     /* With nothing inherited, its descriptors have the numbers that they would in a terminal. */
-    for (fd = TRACE_FD + 1; fd < 256; fd++)
-        close(fd);
+    closefrom(TRACE_FD + 1);
     execv(argv[0], argv);
     die(argv[0]);
 }
