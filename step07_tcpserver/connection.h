@@ -106,8 +106,8 @@ void connection_resume_reading(struct connection *conn);
  * the mark.
  *
  * Returns false once the connection is ending. It returns false, and resets the connection, if
- * memory runs out or the waiting output would be more than high_water_mark + max_overrun. And it
- * returns false once a write has failed: the input that had arrived is then still delivered, and
+ * memory runs out or size and the waiting output together pass high_water_mark + max_overrun. And
+ * it returns false once a write has failed: the input that had arrived is then still delivered, and
  * the connection closes at its end, or at a pause. */
 bool connection_send(struct connection *conn, const void *data, size_t size);
 

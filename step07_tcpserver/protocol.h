@@ -41,8 +41,10 @@ struct protocol {
 
     /* No byte has moved for idle_timeout (or up to twice that, if the peer has stopped reading).
      * The connection stays open unless this ends it, and the call is repeated after each further
-     * idle_timeout. Unset, or once the connection is ending, an idle connection is closed; but not
-     * a paused one whose peer has all its output, since that peer is waiting for us. */
+     * idle_timeout. Unset, or once the connection is ending, an idle connection is closed: with a
+     * reset, if a reply is under way or the peer has not acknowledged all the output. A paused one
+     * whose peer has all its output stays, since that peer is waiting for us. Once a connection is
+     * ending, input counts as progress only after the peer has all the output. */
     connection_fn on_idle;
 
     /* The server is stopping. This comes once, after the input that has arrived, and not to a

@@ -68,13 +68,21 @@ static void refuse_every_accept(struct injector *injector) {
     inject(injector, CALL_ACCEPT, (struct fault){.error = ENOBUFS});
 }
 
-Test(accept, warns_once_if_it_never_works,
-     FROM(1, .modes = MODE_DEFAULT, .did = "made accept fail from the start, for several tries")) {
+Test(accept, warns_once_in_each_shortage,
+     FROM(1, .modes = MODE_DEFAULT,
+          .did = "made accept fail from the start for several tries, then work, and fail again")) {
     struct server *server = server_launch((struct launch){.prepare = refuse_every_accept});
-    client_connect(server);
+    const int first = client_connect(server);
     check_eventually(inject_struck(server->injector, CALL_ACCEPT) >= 4,
                      "accept is tried again after a pause", "it is not");
     expect_few_warnings(server, 1);
+    inject_clear(server->injector, CALL_ACCEPT);
+    client_echo(first, "at last\n");
+    server_expect_idle(server);
+    refuse_every_accept(server->injector);
+    close(first);
+    client_connect(server);
+    check_eventually(count_warnings(server) > 1, "a warning for the second shortage", "none");
 }
 
 Test(accept, survives_running_out_of_descriptors,

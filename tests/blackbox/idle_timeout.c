@@ -75,12 +75,15 @@ Test(idle_timeout, keeps_a_client_that_reads_steadily,
 
 Test(idle_timeout, closes_a_client_that_never_reads,
      FROM(3, .did = "sent until the server stopped reading, and then let the timeout pass")) {
-    const struct server *server = server_start("--idle-timeout 0.1");
+    const struct server *server = start_with_one_loop("--idle-timeout 3600");
     const int descriptors = descriptors_at_rest(server);
-    freeze_clock(server);
     struct stream stream = stream_open(server);
     stream_flood(&stream, server);
-    thaw_clock(server);
+    for (int i = 0; i < 3; i++) {
+        server->injector->advanced_ns += day;
+        expect_serving(server); /* wakes the loop, which then runs its timers */
+        server_expect_idle(server);
+    }
     server_expect_descriptors(server, descriptors);
 }
 

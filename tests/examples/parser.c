@@ -176,6 +176,10 @@ Test(parser, keeps_its_limits_to_the_byte,
     expect_padded(CHUNKED "1;abcdefg\r\na\r\n0;", HTTP_MAX_HEAD - 4, "\r\n\r\n", "error 413");
 }
 
+static void change_byte(struct buffer *buffer, size_t index, char byte) {
+    ((char *)buffer_data(buffer))[index] = byte;
+}
+
 Test(
     parser, never_searches_a_byte_twice,
     FROM(7, .modes = MODE_DEFAULT,
@@ -184,7 +188,7 @@ Test(
     struct buffer input = {0};
     cr_assert(buffer_append(&input, "GET /abc", 8));
     cr_assert(http_parse(&parser, &input) == HTTP_NEED_MORE);
-    input.memory[input.end - 1] = '\n';
+    change_byte(&input, 7, '\n');
     cr_assert(buffer_append(&input, "d", 1));
     check(http_parse(&parser, &input) == HTTP_NEED_MORE, "it looks at the new byte only",
           "it found the newline");
@@ -200,8 +204,10 @@ static struct text make_input(struct buffer *bytes, unsigned *seed) {
         const char *input = (good ? accepted : refused)[(size_t)rand_r(seed) % choices].input;
         cr_assert(buffer_append(bytes, input, strlen(input)));
     }
-    if (bytes->end > 0 && rand_r(seed) % 4 == 0)
-        bytes->memory[(size_t)rand_r(seed) % bytes->end] = "\r\n :;0a"[rand_r(seed) % 8];
+    if (buffer_length(bytes) > 0 && rand_r(seed) % 4 == 0) {
+        const size_t index = (size_t)rand_r(seed) % buffer_length(bytes);
+        change_byte(bytes, index, "\r\n :;0a"[rand_r(seed) % 8]);
+    }
     return (struct text){buffer_data(bytes), buffer_length(bytes)};
 }
 

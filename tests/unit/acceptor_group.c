@@ -3,6 +3,7 @@
 #if STEP >= 6
 #include "acceptor_group.h"
 #include "loop_fixture.h"
+#include "socket.h"
 #include "thread.h"
 
 #include <stdatomic.h>
@@ -87,6 +88,15 @@ Test(acceptor_group, without_threads_the_base_accepts,
     start_plainly(0);
     serve_and_stop(3);
     expect_equal(served[0], 3);
+}
+
+Test(acceptor_group, shares_its_port_only_on_request,
+     EACH_ACCEPT_MODE(.did = "started a group, and listened on its port with SO_REUSEPORT")) {
+    start_plainly(2);
+    struct address bound;
+    const bool shared = socket_listen("127.0.0.1", address_port(&group.address), true, &bound) >= 0;
+    expect_equal(shared, test_mode()->bit == MODE_REUSEPORT);
+    serve_and_stop(0);
 }
 
 Test(acceptor_group, exclusive_outlasts_a_pause,

@@ -217,6 +217,10 @@ Test(buffer, receive_takes_one_read_at_most,
         expect(buffer_length(&buffer) == size && memcmp(buffer_data(&buffer), model, size) == 0);
         buffer_free(&buffer);
     }
+    const struct pair pair = unix_pair_open();
+    client_send_bytes(pair.client, model, size);
+    expect(buffer_append(&buffer, model, size)); /* so that growing leaves more than one read */
+    expect_range(buffer_receive(&buffer, pair.server), 1, BUFFER_RECEIVE_SIZE);
 }
 #endif
 #endif

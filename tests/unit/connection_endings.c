@@ -101,6 +101,7 @@ Test(connection_endings, says_why_it_closed,
     reset_client();
     await_notes("ECONNRESET close");
     connect_client();
+    stall();
     on_loop(send_too_much);
     expect_notes("ENOBUFS close");
     connect_client();

@@ -128,6 +128,7 @@ static void send_without_memory(void) {
 Test(connection_threads, a_failed_send_leaves_no_hole,
      WITH_SERVER(.did = "sent from another thread while malloc fails, and again when it works")) {
     connect_client();
+    stall();
     while_the_loop_is_busy(send_without_memory);
     end_server();
     expect_reset();

@@ -114,8 +114,11 @@ static void run_on_a_broken_pipe(unsigned events, const struct io_handlers *hand
 }
 
 Test(dispatch, a_lone_handler_meets_the_end_of_a_pipe,
-     EACH_POLLER(3,
-                 .did = "closed a pipe's other end, with only on_read, and with only on_write")) {
+     EACH_POLLER(
+         3, .did = "closed a pipe's other end, with on_close, only on_read, or only on_write")) {
+    run_on_a_broken_pipe(POLLIN,
+                         &(struct io_handlers){.on_read = meet_the_end, .on_close = empty_task});
+    expect_notes("");
     run_on_a_broken_pipe(POLLIN, &(struct io_handlers){.on_read = meet_the_end});
     expect_notes("met");
     run_on_a_broken_pipe(POLLOUT, &(struct io_handlers){.on_write = meet_the_end});

@@ -66,6 +66,7 @@ Test(loop_pool, without_threads_the_base_serves,
 static int start_and_stop(void) {
     if (!start("io", 3, NULL))
         return errno;
+    expect(pool.loop_count == 3 && pool.loops[2] != NULL);
     loop_pool_stop(&pool);
     return 0;
 }

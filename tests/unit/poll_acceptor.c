@@ -30,9 +30,10 @@ static void add_clients(int count) {
 }
 
 Test(acceptor, hands_a_client_to_its_callback,
-     ONCE(2, .last = 2, .did = "accepted one client, and then from a queue that was empty")) {
+     ONCE(2, .last = 2, .did = "accepted a client as descriptor 0, and then from an empty queue")) {
     listen_anywhere();
     add_clients(1);
+    close(STDIN_FILENO);
     acceptor_accept(&acceptor);
     expect_equal(accepted, 1);
     acceptor_accept(&acceptor);

@@ -82,6 +82,16 @@ Test(echo_connection, closes_when_a_send_fails,
     expect(conn->closed);
 }
 
+Test(echo_connection, closes_when_output_cannot_be_kept,
+     CONNECTED(.did = "sent a line while the socket is full and malloc fails")) {
+    client_send(client, "hello");
+    start_failing(CALL_SEND, EAGAIN);
+    start_failing(CALL_ALLOC, ENOMEM);
+    connection_handle(conn);
+    check(conn->closed || connection_events(conn) == POLLOUT || client_wait(conn->fd, POLLIN, 0),
+          "the line is kept, or the connection closes", "it is lost");
+}
+
 Test(echo_connection, keeps_what_the_socket_did_not_take,
      CONNECTED(.did = "sent 8 bytes, and let the socket take only 3 of the echo")) {
     throttle();

@@ -2,6 +2,7 @@
 #include "unit.h"
 
 #if STEP >= 4
+#include "clock.h"
 #include "poller.h"
 
 #include <fcntl.h>
@@ -70,9 +71,9 @@ Test(poller, tells_its_back_end_only_what_it_must,
     expect(poller_open(&poller, &note_taker));
     channel.fd = -1;
     expect_error(!poller_update(&poller, &channel, 0), EBADF);
-    channel.fd = 5;
+    channel.fd = 0;
     expect(poller_update(&poller, &channel, 0));
-    expect(poller_find_from(&poller, 0) == &channel && poller_find_from(&poller, 6) == NULL);
+    expect(poller_find_from(&poller, 0) == &channel && poller_find_from(&poller, 1) == NULL);
     expect_equal(channel.state, CHANNEL_DELETED);
     expect_notes("");
     expect(poller_update(&poller, &channel, EVENT_READ));
@@ -87,6 +88,7 @@ Test(poller, tells_its_back_end_only_what_it_must,
     expect(poller_update(&poller, &channel, EVENT_READ));
     poller_remove(&poller, &channel);
     expect_notes("unwatched:read watched:nothing");
+    expect_equal(channel.events, 0);
 }
 
 Test(poller, lists_what_its_back_end_reports,
@@ -95,6 +97,7 @@ Test(poller, lists_what_its_back_end_reports,
     channel.fd = 5;
     expect(poller_update(&poller, &channel, EVENT_READ));
     expect(poller_wait(&poller, 0));
+    expect_equal(reported(), EVENT_READ);
     expect_equal(reported(), EVENT_READ);
     expect(poller_wait(&poller, 0));
     wait_error = EINTR;
@@ -147,6 +150,20 @@ Test(poller, epoll_reports_an_edge_once,
     client_send(peer, "x");
     expect_equal(reported(), EVENT_READ);
     expect_equal(reported(), 0);
+}
+
+Test(poller, sleeps_beside_a_channel_that_wants_nothing,
+     EACH_POLLER(4, .did = "had the lower of two sockets want nothing and hang up, and waited")) {
+    open_poller();
+    struct channel higher = {.fd = unix_pair_open().server};
+    expect(poller_update(&poller, &channel, EVENT_READ));
+    expect(poller_update(&poller, &higher, EVENT_READ));
+    expect(poller_update(&poller, &channel, 0));
+    close(peer);
+    const int64_t start = clock_now();
+    expect(poller_wait(&poller, 20));
+    check(clock_now() - start >= 20 * CLOCK_MILLISECOND, "the wait lasts for its 20 ms",
+          "it ended sooner, so a loop would spin");
 }
 
 Test(poller, ignores_a_descriptor_0_that_it_was_not_given,

@@ -62,6 +62,16 @@ Test(socket, listens_and_accepts,
     expect(((fcntl(fd, F_GETFL) & O_NONBLOCK) != 0) == (test_step >= 2));
 }
 
+Test(socket, gives_an_ipv6_peer_whole, ONCE(1, .did = "listened on ::1, and accepted a client")) {
+    struct address bound, peer = {0};
+    const int listener = listen_on("::1", 0, &bound);
+    if (listener < 0 && (errno == EADDRNOTAVAIL || errno == EAFNOSUPPORT))
+        cr_skip_test("this machine has no IPv6 loopback");
+    expect(connect(socket(AF_INET6, SOCK_STREAM, 0), &bound.any, sizeof bound.v6) == 0);
+    expect(client_wait(listener, POLLIN, test_patience()) && socket_accept(listener, &peer) >= 0);
+    expect(IN6_IS_ADDR_LOOPBACK(&peer.v6.sin6_addr));
+}
+
 Test(socket, looks_for_a_vanished_peer,
      ONCE(1, .did = "accepted a client, and read its socket's keep-alive options")) {
     int client;
@@ -161,12 +171,14 @@ Test(socket, send_raises_no_sigpipe, ONCE(1, .did = "sent on a socket that can s
     expect_error(socket_send(pair.server, "x", 1) < 0, EPIPE);
 }
 
-Test(socket, may_get_descriptor_0, ONCE(1, .did = "closed stdin, and accepted a client")) {
+Test(socket, may_get_descriptor_0, ONCE(1, .did = "closed stdin, to accept and then to listen")) {
     int client;
     struct address peer;
     const int listener = listener_with_client(&client);
     close(STDIN_FILENO);
     expect_equal(socket_accept(listener, &peer), 0);
+    close(STDIN_FILENO);
+    expect_equal(listen_on("127.0.0.1", 0, &peer), 0);
 }
 
 #if STEP >= 2
