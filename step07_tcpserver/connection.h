@@ -91,8 +91,9 @@ struct address_text connection_name(const struct connection *conn);
  * and no on_end_of_input, but a reset still closes the connection. Loop's thread only. */
 void connection_pause_reading(struct connection *conn);
 
-/* Reads again. Input that was left unconsumed is offered to on_message first, from a queued task,
- * even if nothing new has come. Harmless if reading is not paused. Loop's thread only. */
+/* Reads again, from a queued task: that offers to on_message the input that was left unconsumed,
+ * and then reads the socket, all ahead of any task that is queued after this call. Harmless if
+ * reading is not paused. Loop's thread only. */
 void connection_resume_reading(struct connection *conn);
 
 /* ---- Output ---- */

@@ -40,10 +40,10 @@ struct tcp_server {
  * threads get the same kind of poller as base, so make that with options.poller. */
 bool tcp_server_start(struct tcp_server *server, struct event_loop *base);
 
-/* Makes a connection of a TCP socket that the program has connected, with its
- * own protocol, and with conn->data set before on_connection. It is then like a client of the
- * calling thread's loop: it has the server's context and options, and takes part in the stop.
- * Call this on one of the server's loops, but not from init.
+/* Makes a connection of a TCP socket that the program has connected, with its own protocol. It sets
+ * conn->data, and calls on_connection before it returns. The connection is like a client of the
+ * calling thread's loop: it has the server's context and options, and takes part in the stop. Call
+ * this on one of the server's loops, but not from init.
  *
  * The socket is the server's to close from now on. On failure it does so at once, calls no
  * callback, and returns NULL with errno set: ESHUTDOWN if the stop is over for this loop. */

@@ -32,10 +32,6 @@ for step in step0[1-7]_*; do
     make -s lab STEP="$number" DIR="$lab" BLANK="$blank" >/dev/null
     if [ "$blank" = 1 ]; then
         make -s -C "$lab" -j 2 CFLAGS="-Werror $(cat .ci/warnings)" >/dev/null
-        set -- "$lab"/tests/unit/*.c
-        [ "$number" != 7 ] || set -- "$@" "$lab"/tests/examples/*.c "$lab"/tests/interleave/*.c
-        expect "the tests use no private field" cc -std=c11 -D_GNU_SOURCE -DSTEP="$number" -fsyntax-only -w \
-            -iquote "$lab" -iquote "$lab/examples" -iquote "$lab/examples/http" -I "$lab/tests" "$@"
         expect "a blank lab has none of our helpers" test -z "$(cd "$lab" && grep -l '^static' ./*.c |
             grep -v 'log\|options\|command_line\|process')"
     fi

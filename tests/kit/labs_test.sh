@@ -1,8 +1,8 @@
 #!/bin/sh
 # Usage: labs_test.sh STEP_DIRECTORY walk | mistakes SEED COUNT
-# Goes through the step's lab as a learner does, with `make next` after each checkpoint. Or writes a
-# whole checkpoint with one random mistake, COUNT times, and prints what `make next` made of each:
-# it "named" the function first, only "stopped", or "passed". VERBOSE=1 shows every report.
+# Goes through the step's lab as a learner does, with `make next` after each checkpoint. Or makes
+# one random mistake, COUNT times, and goes on to the end of that checkpoint with `make next` after
+# each function. That "named" the function first, "listed" it, only "stopped", or "passed".
 set -eu
 . tests/kit/expect.sh
 step=$1
@@ -16,10 +16,11 @@ last=$(wc -l <"$checkpoints")
 mkdir -p build/test/objects "$lab/build/test" "$lab/build/lab"
 ln -s "$PWD/build/test/objects" "$lab/build/test/objects"
 
-# solve CHECKPOINTS: that many are written, as in the step.
+# solve CHECKPOINTS FUNCTIONS: that much is written, as in the step.
 solve() {
-    [ -d "$scratch/$1" ] || tests/kit/sources.sh "$step" "$1" "$scratch/$1" /dev/null
-    cp "$scratch/$1"/*.[ch] "$lab"
+    solution=$scratch/$1.$2
+    [ -d "$solution" ] || tests/kit/sources.sh "$step" "$1" "$solution" /dev/null "$2"
+    cp "$solution"/*.[ch] "$lab"
 }
 
 # A last checkpoint leads on to the whole suite, which other parts of CI run. One more prevents that.
@@ -40,29 +41,32 @@ draw() {
 # Fails if the function has nothing to change, or the mistake does not compile.
 make_mistake() {
     draw
-    IFS=: read -r own file name <<END
+    IFS=: read -r own place size file name <<END
 $(sed -n "$((seed / 7 % $(wc -l <"$scratch/functions") + 1))p" "$scratch/functions")
 END
-    solve $((own - 1))
+    solve $((own - 1)) $((place - 1))
     # shellcheck source=/dev/null
     (cd "$lab" && . tests/lab/common.sh && list_functions ./*.[ch] >build/lab/passed && rm -f build/lab/failed)
-    solve "$own"
     draw
-    awk -v seed="$seed" -v target="$name" -f tests/kit/lab/items.awk -f tests/kit/mistake.awk \
-        "$scratch/$own/$file" >"$lab/$file" 2>"$scratch/mistake" || return
-    next
-    ! grep -q 'does not build' "$report" || return
     verdict=passed
-    ! grep -q '^FAIL ' "$report" || verdict=stopped
+    for written in $(seq "$place" "$size"); do
+        solve $((own - 1)) "$written"
+        awk -v seed="$seed" -v target="$name" -f tests/kit/lab/items.awk -f tests/kit/mistake.awk \
+            "$solution/$file" >"$lab/$file" 2>"$scratch/mistake" || return
+        next
+        ! grep -q 'does not build' "$report" || return
+        ! grep -q '^FAIL ' "$report" || { verdict=stopped && break; }
+    done
+    ! grep -q "^    or else:  $name," "$report" || verdict=listed
     ! grep -q "^    look at:  $name," "$report" || verdict=named
     echo "$verdict: lab $number, $name: $(cat "$scratch/mistake")"
-    case $verdict${VERBOSE:-} in named | passed) ;; *) sed 's/^/    /' "$report" ;; esac
+    [ $verdict != stopped ] || sed 's/^/    /' "$report"
 }
 
 walk() {
     passed=0
     for solved in $(seq "$last"); do
-        solve "$solved"
+        solve "$solved" 0
         TEST_PATIENCE=${TEST_PATIENCE:-8} next
         expect "checkpoint $solved passes: $(cat "$report")" grep -q '^Write \|^Revise more\|^All the tests pass' "$report"
         before=$passed
@@ -78,7 +82,8 @@ if [ "$2" = walk ]; then
     walk
     exit
 fi
-awk -F '\t' '{ for (i = split($3, list, " "); i > 0; i--) print $1 ":" list[i] }' "$checkpoints" >"$scratch/functions"
+awk -F '\t' '{ for (i = n = split($3, list, " "); i > 0; i--) print $1 ":" i ":" n ":" list[i] }' \
+    "$checkpoints" >"$scratch/functions"
 add_checkpoint
 seed=$(echo "$3 $step" | cksum | cut -d ' ' -f 1)
 for _ in $(seq "$4"); do

@@ -139,6 +139,25 @@ Test(connection_input, a_resume_offers_what_was_left,
     await_notes("resumed end");
 }
 
+static void note_task(void *arg) {
+    (void)arg;
+    note("task");
+}
+
+static void resume_and_queue(struct connection *self) {
+    connection_resume_reading(self);
+    expect(connection_queue(self, note_task, NULL));
+}
+
+Test(connection_input, a_resume_reads_before_a_later_task,
+     WITH_SERVER(.did = "sent during a pause, then resumed and queued a task")) {
+    connect_client();
+    on_loop(connection_pause_reading);
+    say("waited");
+    on_loop(resume_and_queue);
+    await_notes("waited task");
+}
+
 static void take_a_byte_and_yield(struct connection *self, struct buffer *input, int64_t received) {
     take_a_byte_and_pause(self, input, received);
     connection_resume_reading(self);

@@ -6,6 +6,7 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 for step in step0[1-7]_*; do
     BLANK=1 tests/kit/sources.sh "$step" 0 "$scratch/$step" /dev/null
+    [ ! -d "$step/examples" ] || cp -r "$step/examples" "$scratch/$step"
     DIR=$scratch/$step FILTER=no_test CFLAGS='-O0 -w' RESULTS=$scratch/results tests/run.sh "$step" >"$scratch/log" 2>&1 || true
     if [ -s "$scratch/results" ] || ! grep -q '^No test ran' "$scratch/log"; then
         cat "$scratch/log"
