@@ -139,14 +139,9 @@ Test(connection_input, a_resume_offers_what_was_left,
     await_notes("resumed end");
 }
 
-static void note_task(void *arg) {
-    (void)arg;
-    note("task");
-}
-
 static void resume_and_queue(struct connection *self) {
     connection_resume_reading(self);
-    expect(connection_queue(self, note_task, NULL));
+    expect(connection_queue(self, note_task, "task"));
 }
 
 Test(connection_input, a_resume_reads_before_a_later_task,

@@ -38,11 +38,14 @@ Test(connection_output, write_complete_waits_for_the_last_byte,
 static void make_room_and_send(struct connection *self) {
     (void)self;
     unstall();
+    inject(inject_self, CALL_SEND, (struct fault){.limit = 3, .error = EAGAIN});
     expect(send_text("second"));
+    stop_failing(CALL_SEND);
 }
 
 Test(connection_output, never_overtakes_what_waits,
-     WITH_SERVER(.did = "sent while older bytes waited, just when the socket had room again")) {
+     WITH_SERVER(.did = "sent while older bytes waited, when the socket had room for a few")) {
+    server.options.high_water_mark = 10;
     connect_client();
     stall();
     send_on_loop("first ");
