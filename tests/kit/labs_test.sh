@@ -20,7 +20,7 @@ ln -s "$PWD/build/test/objects" "$lab/build/test/objects"
 solve() {
     solution=$scratch/$1.$2
     [ -d "$solution" ] || tests/kit/sources.sh "$step" "$1" "$solution" /dev/null "$2"
-    cp "$solution"/*.[ch] "$lab"
+    cp -p "$solution"/*.[ch] "$lab"
 }
 
 # A last checkpoint leads on to the whole suite, which other parts of CI run. One more prevents that.
@@ -44,7 +44,7 @@ make_mistake() {
     IFS=: read -r own place size file name <<END
 $(sed -n "$((seed / 7 % $(wc -l <"$scratch/functions") + 1))p" "$scratch/functions")
 END
-    solve $((own - 1)) $((place - 1))
+    solve $((own - 1)) 0
     # shellcheck source=/dev/null
     (cd "$lab" && . tests/lab/common.sh && list_functions ./*.[ch] >build/lab/passed && rm -f build/lab/failed)
     draw

@@ -68,9 +68,9 @@ static void serve_and_stop(int clients) {
 }
 
 Test(acceptor_group, every_client_reaches_a_loop,
-     EACH_ACCEPT_MODE(.did = "connected 90 clients to a pool of three, started on port 0")) {
+     EACH_ACCEPT_MODE(.did = "started three loops on port 0, through EINTR, for 90 clients")) {
     const struct resources before = resources_in_use();
-    start_plainly(3);
+    expect_equal(start(3, CALL_SEM_WAIT, (struct fault){.error = EINTR, .every = 2}), 0);
     serve_and_stop(90);
     expect_equal(served_in_all, 90);
     for (size_t i = 0; i < 3; i++) {

@@ -20,6 +20,16 @@ Test(connection_life, opens_and_closes,
     expect_equal(warnings, 0);
 }
 
+static void abort_it(struct connection *self) {
+    expect(connection_abort(self));
+}
+
+Test(connection_life, an_abort_resets, WITH_SERVER(.did = "opened a connection, and aborted it")) {
+    connect_client();
+    on_loop(abort_it);
+    expect_reset();
+}
+
 Test(connection_life, may_be_closed_in_on_connection,
      WITH_SERVER(.did = "closed a connection from its on_connection")) {
     after_open = close_and_note;

@@ -47,14 +47,17 @@ passes() {
     [ ! -s $state/report ]
 }
 
+is_begun() {
+    [ "$(echo "$todo" | grep -c "^$now:")" -lt "$(sed -n "${now}p" "$checkpoints" | cut -f 3 | wc -w)" ] &&
+        ! echo "$todo" | grep -q "^$now:.*:revise"
+}
+
 # The tests of each checkpoint that is finished, and of the one at hand once it is begun. They are
 # quick, so a hang need not wait long. The scheduler that chooses the order of threads takes the
 # place of a sanitizer, so its tests run apart.
 checkpoints_pass() {
-    left=$(echo "$todo" | grep -c "^$now:" || true)
     upto=$((now - 1))
-    [ "$left" -ge "$(sed -n "${now}p" "$checkpoints" | cut -f 3 | wc -w)" ] ||
-        echo "$todo" | grep -q "^$now:.*:revise" || upto=$now
+    ! is_begun || upto=$now
     filters=$(head -n "$upto" "$checkpoints" | cut -f 2 | tr , '\n' | sort -u)
     plain=$(echo "$filters" | grep -v '^interleave' | paste -s -d ,)
     scheduled=$(echo "$filters" | grep '^interleave' | paste -s -d ,)
@@ -142,9 +145,12 @@ show_failure() {
         tail -n +3 $state/report
         return
     fi
-    touch $state/passed
+    [ -f $state/passed ] || touch -d @0 $state/passed
+    find . -maxdepth 1 -name '*.c' -newer $state/passed -exec ${CC:-cc} -std=c11 -D_GNU_SOURCE -O1 -Wall -Wextra \
+        -Wno-unused-function -S -o /dev/null {} \; 2>&1 | sed -n '/ warning: /s|^\./||p' >$state/warnings
     list_functions $handout/*.[ch] | awk -f tests/lab/suspect.awk $state/functions - $state/passed $state/blocks \
-        $state/results.tsv $state/report | awk 'NR == 1 { top = $1 } NR <= 3 && $1 >= top / 2 { print $2 }' >$state/suspects
+        $state/results.tsv $state/report $state/warnings |
+        awk 'NR == 1 { top = $1 } NR <= 3 && $1 >= top / 4 { print $2 }' >$state/suspects
     head -n 1 $state/suspects >$state/at_hand
     IFS=: read -r file name _ <$state/at_hand || true
     own=$(grep "[	 ]$file:${name}[	 ]" "$checkpoints" | cut -f 1)
@@ -152,8 +158,7 @@ show_failure() {
     {
         sed '$d' $state/report
         awk -F : '{ print (NR == 1 ? "    look at:  " : "    or else:  ") $2 ", at " $1 ":" $3 }' $state/suspects
-        [ -z "$file" ] || ${CC:-cc} -std=c11 -D_GNU_SOURCE -O1 -Wall -Wextra -S -o /dev/null -x c "./$file" 2>&1 |
-            grep ' warning: ' | grep -v 'unused-function' | sed 's/^\.\//    compiler: /; 2q'
+        sed 's/^/    compiler: /; 2q' $state/warnings
         tail -n 1 $state/report
     } | fit
     printf '\nMend that, and run "make next" again. Stuck? "make hint" helps, a little each time.\n'
@@ -164,7 +169,7 @@ rm -f $state/at_hand
 if ! checkpoints_pass; then
     show_failure
 elif [ -n "$todo" ]; then
-    cp $state/functions $state/passed
+    is_begun || cp $state/functions $state/passed # or else its tests may only have waited
     show_function
 elif suite_passes; then
     cp $state/functions $state/passed
