@@ -15,8 +15,8 @@ expect "a lab needs DIR" refused 'Name a step' lab STEP=1
 expect "SOLVED has a limit" refused 'from 0 to 4' lab STEP=1 DIR="$scratch/other" SOLVED=5
 
 expect "make next begins with the first function" says 'Write address_parse, at address.c:' -C "$lab" next
-expect "the first hint is for it" says 'address_parse, hint 1 of 3' -C "$lab" hint
-expect "the second follows" says 'address_parse, hint 2 of 3' -C "$lab" hint
+expect "the first hint is for it" says 'address_parse, hint 1 of 2' -C "$lab" hint
+expect "the second follows" says 'address_parse, all 2 hints' -C "$lab" hint
 expect "a hint needs a function of the lab" refused 'no function "mian"' -C "$lab" hint FUNCTION=mian
 expect "the tests wait for what is not written" refused 'socket_listen is not written yet' -C "$lab" test
 expect "and say so in a few lines" test "$(wc -l <"$scratch/log")" -le 15
