@@ -141,7 +141,7 @@ Test(connection_input, a_resume_offers_what_was_left,
 
 static void resume_and_queue(struct connection *self) {
     connection_resume_reading(self);
-    expect(connection_queue(self, note_task, "task"));
+    expect(connection_queue(self, note_task, (void *)"task"));
 }
 
 Test(connection_input, a_resume_reads_before_a_later_task,
