@@ -13,20 +13,23 @@
 
 /** @param {string} text @returns {TraceEvent[]} */
 export function parseEvents(text) {
-  /** @type {Map<string, Frame | null>} */
-  const tops = new Map();
+  /** @type {Map<string, TraceEvent>} */
+  const latest = new Map();
   /** @type {TraceEvent | undefined} */
   let last;
   return text.split("\n").filter(Boolean).map((line) => {
     const [thread, kind = "", name = "-", place = "-", ...args] = line.split("\t");
-    let frame = tops.get(thread) ?? null;
-    if (kind === "enter") frame = { name, calledAt: place, caller: frame, depth: (frame?.depth ?? 0) + 1 };
+    let frame = latest.get(thread)?.frame ?? null;
+    // Nobody calls a signal handler: the frame below it stands where it stood.
+    const calledAt = place === "-" ? latest.get(thread)?.place ?? place : place;
+    if (kind === "enter") frame = { name, calledAt, caller: frame, depth: (frame?.depth ?? 0) + 1 };
     const body = kind === "exit" ? frame?.calledAt ?? place : kind === "enter" && /:\d+$/.test(args[0] ?? "") ? args[0] : place;
     if (kind === "exit") frame = frame?.caller ?? null;
-    tops.set(thread, frame);
     // A callback that the recorder announces is shown from inside.
     if (kind === "enter" && last?.name === name && ["call", "protocol"].includes(last.kind)) Object.assign(last, { frame, place: body });
-    return (last = { thread, kind, name, place: body, args, frame });
+    last = { thread, kind, name, place: body, args, frame };
+    latest.set(thread, last);
+    return last;
   });
 }
 
