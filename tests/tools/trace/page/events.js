@@ -26,7 +26,7 @@ export function parseEvents(text) {
     const body = kind === "exit" ? frame?.calledAt ?? place : kind === "enter" && /:\d+$/.test(args[0] ?? "") ? args[0] : place;
     if (kind === "exit") frame = frame?.caller ?? null;
     // A callback that the recorder announces is shown from inside.
-    if (kind === "enter" && last?.name === name && ["call", "protocol"].includes(last.kind)) Object.assign(last, { frame, place: body });
+    if (kind === "enter" && last?.thread === thread && last.name === name && ["call", "protocol"].includes(last.kind)) Object.assign(last, { frame, place: body });
     last = { thread, kind, name, place: body, args, frame };
     latest.set(thread, last);
     return last;
