@@ -44,7 +44,8 @@ Test(event_loop, tells_epoll_what_it_watches,
     expect_watched(own, 1);
     event_loop_unwatch(&loop, fd);
     expect_watched(own, 0);
-    event_loop_unwatch(&loop, 1000000);
+    for (int unknown = fd; unknown < 5000; unknown++)
+        event_loop_unwatch(&loop, unknown);
     expect(event_loop_watch(&loop, fd, EPOLLOUT, &no_handlers, NULL));
     expect_watched(own, 1);
 }

@@ -262,6 +262,7 @@ Test(poller, soon_reports_a_whole_crowd,
     expect(open_back_end());
     for (size_t i = 0; i < COUNT_OF(crowd); i++) {
         open_sockets(&crowd[i], &peer);
+        close(peer); /* so that the next one has the next number */
         expect(poller_update(&poller, &crowd[i], EVENT_WRITE));
     }
     int reported_by_the_last = 0;

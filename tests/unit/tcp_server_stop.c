@@ -90,6 +90,19 @@ Test(tcp_server_stop, by_default_waits_for_what_is_under_way,
     expect_notes("close stopped");
 }
 
+Test(tcp_server_stop, a_second_stop_does_not_put_the_limit_off,
+     WITH_SERVER(.did = "stopped with a reply that waits, and again shortly before the limit")) {
+    connect_to_stoppable();
+    stall();
+    send_on_loop("reply");
+    on_loop(stop_twice);
+    let_pass(90000);
+    on_loop(stop_twice);
+    let_pass(20000);
+    await_stopped(1);
+    expect_reset();
+}
+
 /* The other server has two threads, and no client. */
 static struct tcp_server other;
 
