@@ -40,6 +40,8 @@ __attribute__((constructor)) static void share_with_test(void) {
         abort();
     syscall(SYS_close, fd); /* not through the wrapper: it is not the server's call */
     spoil_standard_descriptors();
+    /* ThreadSanitizer can lose a signal that comes during a thread's first call that may block. */
+    sleep(0);
 }
 
 void inject(struct injector *injector, enum call call, struct fault fault) {
