@@ -16,8 +16,8 @@ struct event_loop;
 enum { EVENT_READ = POLLIN, EVENT_WRITE = POLLOUT, EVENT_ERROR = POLLERR, EVENT_HANGUP = POLLHUP };
 
 /* What to call, with the owner as its argument, when a descriptor is ready. They are called in this
- * order, and each may be NULL. If an error or a hang-up comes, or both, and none that came has its
- * own handler, the wanted events count as having come: the next read or write then meets the
+ * order, and each may be NULL. If an error or a hang-up comes, or both, and the handler of each
+ * that came is NULL, the wanted events count as having come: the next read or write then meets the
  * end. */
 struct io_handlers {
     task_fn on_read;  /* EVENT_READ came, and is still wanted */

@@ -21,7 +21,7 @@
 
 enum { CONNECTION_GATHER_LIMIT = 64 * 1024 }; /* gathered output stays below this many bytes */
 
-/* The state only ever moves down this list. */
+/* The state only ever moves down this list. A failed write alone need not move it. */
 enum connection_state {
     CONNECTION_CONNECTING, /* being set up; the protocol has not seen it */
     CONNECTION_CONNECTED,
@@ -152,7 +152,8 @@ bool connection_shutdown(struct connection *conn);
 bool connection_force_close(struct connection *conn);
 
 /* Closes now with a reset, which tells the peer that something has failed. All the output that the
- * peer has not acknowledged is dropped. On the loop, its memory is free when this returns. */
+ * peer has not acknowledged is dropped, with a warning if there is any. On the loop, its memory is
+ * free when this returns. */
 bool connection_abort(struct connection *conn);
 
 /* Why the connection has closed, as a value for strerror. Ask it in on_close.
