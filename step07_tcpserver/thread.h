@@ -29,7 +29,7 @@ bool thread_start(struct thread *thread, const char *name, task_fn run, void *ar
 /* Waits for the thread to end. Call it exactly once for each thread that started. */
 void thread_join(struct thread *thread);
 
-/* The calling thread's tid. Only its first call makes a system call: not for a forked child. */
+/* The calling thread's tid. It asks the kernel only once, so a forked child must not call it. */
 pid_t thread_tid(void);
 
 /* The calling thread's name, or "main" if thread_start did not start it. */

@@ -27,6 +27,7 @@ enum call {
     CALL_SEM_WAIT,       /* sem_wait, sem_timedwait */
     CALL_COND_WAIT,      /* pthread_cond_wait and _timedwait; any error is a spurious wakeup */
     CALL_SETSOCKOPT,     /* setsockopt */
+    CALL_LISTEN,         /* listen */
     CALL_KINDS
 };
 

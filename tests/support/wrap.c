@@ -151,6 +151,10 @@ WRAP(ssize_t, writev, int fd, const struct iovec *parts, int count) {
     return __real_writev(fd, message.msg_iov, count);
 }
 
+WRAP(int, listen, int fd, int backlog) {
+    return fails(CALL_LISTEN) ? -1 : __real_listen(fd, backlog);
+}
+
 WRAP(int, setsockopt, int fd, int level, int option, const void *value, socklen_t size) {
     if (fails(CALL_SETSOCKOPT))
         return -1;

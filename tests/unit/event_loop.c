@@ -79,11 +79,9 @@ Test(event_loop, sleeps_when_there_is_no_work,
 Test(event_loop, goes_on_after_a_signal,
      EACH_POLLER(3, .did = "made three waits fail with EINTR")) {
     loop_open();
-    struct probe probe = {.on_read = quit_on_read};
-    probe_open_readable(&probe);
     inject(inject_self, CALL_WAIT, (struct fault){.error = EINTR, .times = 3});
-    loop_run();
-    expect_equal(probe.reads, 1);
+    loop_run_turns(5);
+    expect_equal(inject_struck(inject_self, CALL_WAIT), 3);
 }
 
 static void spoil_errno(void *unused) {

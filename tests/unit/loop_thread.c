@@ -36,7 +36,9 @@ Test(loop_thread, start_returns_a_loop_that_is_ready,
     expect_notes("init:worker");
     expect(started == initialised && started->poller.ops == mode_poller());
     expect(event_loop_queue(started, note_thread_name, NULL));
+    capture_begin(STDERR_FILENO);
     loop_thread_stop(&worker);
+    expect_equal(warnings_in(capture_end()), 0);
     expect_notes("task:worker");
     expect_no_leak(before);
     loop_thread_stop(&worker);

@@ -106,7 +106,9 @@ static int listen_and_close(void) {
 }
 
 Test(socket, does_not_listen_without_its_options,
-     ONCE(1, .did = "made each setsockopt of socket_listen fail in turn, and then all")) {
+     ONCE(1, .did = "made listen fail, then each setsockopt in turn, and then all")) {
+    inject(inject_self, CALL_LISTEN, (struct fault){.error = EADDRINUSE, .times = 1});
+    expect_equal(listen_and_close(), EADDRINUSE);
     fail_each_call(CALL_SETSOCKOPT, ENOPROTOOPT, listen_and_close);
     start_failing(CALL_SETSOCKOPT, ENOPROTOOPT);
     expect_equal(listen_and_close(), ENOPROTOOPT);
@@ -135,6 +137,7 @@ Test(socket, accept_gives_up_on_a_lasting_error,
     const int listener = listener_with_client(&client);
     inject(inject_self, CALL_ACCEPT, (struct fault){.error = EPERM, .times = 1000});
     expect_error(socket_accept(listener, &peer) < 0, EPERM);
+    expect_equal(inject_struck(inject_self, CALL_ACCEPT), SOCKET_ACCEPT_TRIES);
     inject(inject_self, CALL_ACCEPT, (struct fault){.error = EPROTO, .times = 1000});
     expect_error(socket_accept(listener, &peer) < 0, EPROTO);
     inject(inject_self, CALL_ACCEPT, (struct fault){.error = EINTR, .times = 1000});

@@ -66,6 +66,9 @@ FILENAME == ARGV[6] && new_stack && weight[id = mentioned()] > SUPPLIED {
     new_stack = 0
 }
 
+# A test of schedules notes no blocks, but shows its last steps.
+FILENAME == ARGV[6] && /^ +[|] / && (id = mentioned()) != "" { score[id] = /FAILS HERE/ ? 3 : 1 }
+
 FILENAME == ARGV[7] { warned[mentioned()] = 1 }
 
 END {
