@@ -25,11 +25,10 @@ struct test_mode {
 };
 
 struct test_spec {
-    int first;         /* the first stage that runs the test */
-    int last;          /* the last, where a later layer replaces what it checks; 0 for none */
-    unsigned modes;    /* the MODE_ bits to run under; 0 for all that the stage has */
-    const char *did;   /* shown on any failure: what the test does */
-    const char *cause; /* accepted, and ignored */
+    int first;       /* the first stage that runs the test */
+    int last;        /* the last, where a later layer replaces what it checks; 0 for none */
+    unsigned modes;  /* the MODE_ bits to run under; 0 for all that the stage has */
+    const char *did; /* shown on any failure: what the test does */
 };
 
 /* The third argument of Criterion's Test: FROM(3, .did = "..."). */

@@ -41,8 +41,7 @@ static void unbalance(struct server *server) {
 }
 
 Test(least_connections, fills_the_emptiest_loop,
-     FROM(6, .modes = MODE_DEFAULT, .did = "left 4 clients on io0 and none on io1, and added 4",
-          .cause = "it still deals in turn, or counts clients that have gone")) {
+     FROM(6, .modes = MODE_DEFAULT, .did = "left 4 clients on io0 and none on io1, and added 4")) {
     struct server *server = server_start(FLAGS);
     unbalance(server);
     for (int i = 0; i < 4; i++) {
@@ -54,8 +53,7 @@ Test(least_connections, fills_the_emptiest_loop,
 Test(least_connections, spreads_a_burst,
      FROM(6, .modes = MODE_DEFAULT,
           .did = "left 4 clients on io0 and none on io1, and added 20 while the loops were slow to "
-                 "wake",
-          .cause = "clients that have been handed over, but not yet opened, are not counted")) {
+                 "wake")) {
     struct server *server = server_start(FLAGS);
     unbalance(server);
     inject(server->injector, CALL_EVENTFD_READ, (struct fault){.delay_ms = 300, .times = 2});
@@ -71,8 +69,7 @@ Test(least_connections, spreads_a_burst,
 }
 
 Test(least_connections, needs_the_main_acceptor,
-     FROM(6, .modes = MODE_DEFAULT, .did = "asked for it together with --accept reuseport",
-          .cause = "options_conflict does not know the new flag")) {
+     FROM(6, .modes = MODE_DEFAULT, .did = "asked for it together with --accept reuseport")) {
     struct server *server = server_spawn((struct launch){.flags = FLAGS " --accept reuseport"});
     server_expect_exit(server, 2);
     check(server_log_count(server, "needs --accept main") == 1,

@@ -16,8 +16,8 @@ static void expect_waiting(const struct server *server, int client) {
 
 Test(max_clients, makes_the_rest_wait,
      FROM(2,
-          .did = "connected 8 clients in one burst under --max-clients 3, and closed them in turn",
-          .cause = "a batch of accepts runs past the limit, or a full server polls its listener")) {
+          .did =
+              "connected 8 clients in one burst under --max-clients 3, and closed them in turn")) {
     struct server *server = server_start("--max-clients 3");
     int clients[CLIENTS];
     kill(server->pid, SIGSTOP);
@@ -37,9 +37,7 @@ Test(max_clients, makes_the_rest_wait,
     }
 }
 
-Test(max_clients, stops_while_full,
-     FROM(2, .did = "sent SIGTERM to a full server",
-          .cause = "a full server leaves the signals out of its poll, with the listener")) {
+Test(max_clients, stops_while_full, FROM(2, .did = "sent SIGTERM to a full server")) {
     struct server *server = server_start("--max-clients 1");
     client_echo(client_connect(server), "hello");
     const int second = client_connect(server);
@@ -49,8 +47,7 @@ Test(max_clients, stops_while_full,
 }
 
 Test(max_clients, takes_zero_for_no_limit,
-     FROM(2, .did = "connected 8 clients under --max-clients 0",
-          .cause = "0 is taken for a limit")) {
+     FROM(2, .did = "connected 8 clients under --max-clients 0")) {
     const struct server *server = server_start("--max-clients 0");
     for (int i = 0; i < CLIENTS; i++)
         client_echo(client_connect(server), "hello");

@@ -27,9 +27,7 @@ static void expect_resting(const struct server *server, int client) {
 }
 
 Test(rate_limit, paces_a_client,
-     FROM(3, .did = "sent 10 bytes and the end of input under --rate-limit 4",
-          .cause = "a read takes more than the allowance, a resting connection still waits for "
-                   "EPOLLIN, or no timer ends the rest")) {
+     FROM(3, .did = "sent 10 bytes and the end of input under --rate-limit 4")) {
     const struct server *server = start_frozen("--rate-limit 4");
     const int client = client_connect(server);
     client_echo(client, "0");
@@ -48,9 +46,7 @@ Test(rate_limit, paces_a_client,
 }
 
 Test(rate_limit, counts_each_client_apart,
-     FROM(3, .did = "spent one client's allowance, echoed on another, and stopped the server",
-          .cause = "the server sleeps or shares the allowance; or a resting connection is not "
-                   "watched, so the loop does not close it when it stops")) {
+     FROM(3, .did = "spent one client's allowance, echoed on another, and stopped the server")) {
     const struct server *server = start_frozen("--rate-limit 4");
     const int first = client_connect(server);
     client_send(first, "01234");
@@ -60,8 +56,7 @@ Test(rate_limit, counts_each_client_apart,
 }
 
 Test(rate_limit, forgets_a_client_that_resets,
-     FROM(3, .did = "reset a resting client, and let its second run out",
-          .cause = "closing does not cancel the new timer (SAN=address shows it)")) {
+     FROM(3, .did = "reset a resting client, and let its second run out")) {
     const struct server *server = start_frozen("--rate-limit 4");
     const int client = client_connect(server);
     client_echo(client, "0123");
@@ -73,8 +68,7 @@ Test(rate_limit, forgets_a_client_that_resets,
 }
 
 Test(rate_limit, does_not_count_a_rest_as_idle,
-     FROM(3, .did = "made a client rest for longer than --idle-timeout 0.25",
-          .cause = "the idle timer closes a client whose bytes the server chose not to read")) {
+     FROM(3, .did = "made a client rest for longer than --idle-timeout 0.25")) {
     const struct server *server = start_frozen("--rate-limit 4 --idle-timeout 0.25");
     const int client = client_connect(server);
     client_send(client, "012345");

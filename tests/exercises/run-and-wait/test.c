@@ -36,12 +36,10 @@ static void expect_one_run(task_fn task) {
     check(runs == 1, "the task has run once by the time of the return", "%d times", runs);
 }
 
-Test(
-    run_and_wait, returns_after_the_task,
-    FROM(5, .modes = MODE_DEFAULT, .did = "ran a slow task, with the wait interrupted three times",
-         .cause = "the caller is let go before the task has finished, or does not wait again after "
-                  "EINTR or a spurious wakeup"),
-    .init = start, .fini = stop) {
+Test(run_and_wait, returns_after_the_task,
+     FROM(5, .modes = MODE_DEFAULT,
+          .did = "ran a slow task, with the wait interrupted three times"),
+     .init = start, .fini = stop) {
     inject(inject_self, CALL_SEM_WAIT, (struct fault){.error = EINTR, .times = 3});
     inject(inject_self, CALL_COND_WAIT, (struct fault){.error = EINTR, .times = 3});
     expect_one_run(count_slowly);
@@ -53,9 +51,8 @@ static void call_again(void *arg) {
 }
 
 Test(run_and_wait, works_on_the_loops_own_thread,
-     FROM(5, .modes = MODE_DEFAULT, .did = "called it from a task of the same loop",
-          .cause = "the loop queues the task, and then waits for itself"),
-     .init = start, .fini = stop) {
+     FROM(5, .modes = MODE_DEFAULT, .did = "called it from a task of the same loop"), .init = start,
+     .fini = stop) {
     expect_one_run(call_again);
 }
 
@@ -66,9 +63,8 @@ static void call_often(void *arg) {
 }
 
 Test(run_and_wait, keeps_callers_apart,
-     FROM(5, .modes = MODE_DEFAULT, .did = "called it from four threads at once",
-          .cause = "the callers share one semaphore or flag, so one is woken for another's task"),
-     .init = start, .fini = stop) {
+     FROM(5, .modes = MODE_DEFAULT, .did = "called it from four threads at once"), .init = start,
+     .fini = stop) {
     struct thread callers[4];
     for (int i = 0; i < 4; i++)
         check(thread_start(&callers[i], NULL, call_often, NULL), "a thread", "errno %d", errno);
@@ -77,8 +73,7 @@ Test(run_and_wait, keeps_callers_apart,
 }
 
 Test(run_and_wait, is_refused_by_a_stopped_loop,
-     FROM(5, .modes = MODE_DEFAULT, .did = "quit the loop, and called it until it was refused",
-          .cause = "it waits for a task that was never queued"),
+     FROM(5, .modes = MODE_DEFAULT, .did = "quit the loop, and called it until it was refused"),
      .init = start, .fini = stop) {
     int runs = 0;
     int accepted = 0;

@@ -8,9 +8,8 @@
 
 Test(select, echoes,
      FROM(4, .modes = MODE_DEFAULT,
-          .did = "stalled one client under --poller select, served another, and drained the first",
-          .cause = "select overwrites its sets, so each wait needs copies; or a bit is never "
-                   "cleared; or the first argument is not the highest descriptor plus one")) {
+          .did =
+              "stalled one client under --poller select, served another, and drained the first")) {
     const struct server *server = server_start("--poller select");
     struct stream stalled = stream_open(server);
     stream_flood(&stalled, server);
@@ -21,8 +20,7 @@ Test(select, echoes,
 }
 
 Test(select, notices_a_reset,
-     FROM(4, .modes = MODE_DEFAULT, .did = "reset a client whose replies were waiting",
-          .cause = "a closed descriptor stays in a set, and select fails with EBADF")) {
+     FROM(4, .modes = MODE_DEFAULT, .did = "reset a client whose replies were waiting")) {
     const struct server *server = server_start("--poller select");
     const int descriptors = server_descriptors(server);
     struct stream stalled = stream_open(server);
@@ -33,8 +31,7 @@ Test(select, notices_a_reset,
 }
 
 Test(select, wakes_for_a_timer,
-     FROM(4, .modes = MODE_DEFAULT, .did = "left a client silent under --idle-timeout 1.1",
-          .cause = "the timeout is not turned into seconds and microseconds")) {
+     FROM(4, .modes = MODE_DEFAULT, .did = "left a client silent under --idle-timeout 1.1")) {
     const struct server *server = server_start("--poller select --idle-timeout 1.1");
     const int client = client_connect(server);
     server_expect_idle(server);
@@ -42,8 +39,7 @@ Test(select, wakes_for_a_timer,
 }
 
 Test(select, refuses_descriptors_past_its_limit,
-     FROM(4, .modes = MODE_DEFAULT, .did = "connected more clients than an fd_set has bits",
-          .cause = "FD_SET is called with a descriptor of FD_SETSIZE or more")) {
+     FROM(4, .modes = MODE_DEFAULT, .did = "connected more clients than an fd_set has bits")) {
     struct rlimit files;
     getrlimit(RLIMIT_NOFILE, &files);
     files.rlim_cur = 2 * FD_SETSIZE;

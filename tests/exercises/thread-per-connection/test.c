@@ -33,9 +33,8 @@ static int count_mappings(const struct server *server) {
 }
 
 Test(thread_per_connection, serves_clients_together,
-     FROM(1, .did = "held back each new thread for a moment, and echoed on 20 connections at once",
-          .cause = "the thread reads a variable that the accept loop has since overwritten, or the "
-                   "threads share a buffer")) {
+     FROM(1,
+          .did = "held back each new thread for a moment, and echoed on 20 connections at once")) {
     enum { CLIENTS = 20, SIZE = 20000 };
     struct server *server = start_occupied();
     inject(server->injector, CALL_PTHREAD_CREATE, (struct fault){.delay_ms = 50});
@@ -54,9 +53,7 @@ Test(thread_per_connection, serves_clients_together,
 }
 
 Test(thread_per_connection, leaves_nothing_behind,
-     FROM(1, .did = "let 300 clients come and go, one after the other",
-          .cause = "a thread that is neither detached nor joined keeps its stack, or a thread does "
-                   "not close its socket or free its argument")) {
+     FROM(1, .did = "let 300 clients come and go, one after the other")) {
     enum { CLIENTS = 300 };
     struct server *server = start_occupied();
     const int descriptors = server_descriptors(server);
@@ -74,8 +71,7 @@ Test(thread_per_connection, leaves_nothing_behind,
 }
 
 Test(thread_per_connection, survives_a_failed_start,
-     FROM(1, .did = "made pthread_create fail for one client",
-          .cause = "its result is not checked, or that client's socket is left open")) {
+     FROM(1, .did = "made pthread_create fail for one client")) {
     struct server *server = start_occupied();
     serve_one(server);
     inject(server->injector, CALL_PTHREAD_CREATE, (struct fault){.error = EAGAIN, .times = 1});

@@ -23,22 +23,19 @@ static void expect_report(struct server *server, const char *report) {
 
 Test(watchdog, reports_a_stuck_loop,
      FROM(6, .modes = MODE_DEFAULT,
-          .did = "held io0 in a callback for 2 s, twice, under --watchdog 0.5",
-          .cause = "the watchdog waits for the loop, or does not remember what it has reported")) {
+          .did = "held io0 in a callback for 2 s, twice, under --watchdog 0.5")) {
     expect_report(server_start("--watchdog 0.5"), "io0 is stuck");
 }
 
 Test(watchdog, reports_the_main_loop,
      FROM(6, .modes = MODE_DEFAULT,
-          .did = "held the only loop in a callback for 2 s, twice, under --threads 0",
-          .cause = "the watchdog runs on the main loop, not on a thread of its own")) {
+          .did = "held the only loop in a callback for 2 s, twice, under --threads 0")) {
     expect_report(server_start("--watchdog 0.5 --threads 0"), "main is stuck");
 }
 
 Test(watchdog, leaves_a_waiting_loop_alone,
      FROM(6, .modes = MODE_DEFAULT,
-          .did = "left the loops without work for 2 s under --watchdog 0.5",
-          .cause = "a loop that sleeps in its poller is taken for stuck, or the watchdog spins")) {
+          .did = "left the loops without work for 2 s under --watchdog 0.5")) {
     struct server *server = server_start("--watchdog 0.5");
     client_echo(client_connect(server), "hello\n");
     test_sleep(2);
@@ -47,8 +44,7 @@ Test(watchdog, leaves_a_waiting_loop_alone,
 }
 
 Test(watchdog, stops_with_the_server,
-     FROM(6, .modes = MODE_DEFAULT, .did = "sent SIGTERM under --watchdog 1000",
-          .cause = "the stop waits for the watchdog's sleep to end")) {
+     FROM(6, .modes = MODE_DEFAULT, .did = "sent SIGTERM under --watchdog 1000")) {
     struct server *server = server_start("--watchdog 1000");
     server_expect_idle(server);
     server_stop(server);
