@@ -92,8 +92,8 @@ struct address_text connection_name(const struct connection *conn);
 void connection_pause_reading(struct connection *conn);
 
 /* Reads again, from a queued task: that offers to on_message the input that was left unconsumed,
- * and then reads the socket, all ahead of any task that is queued after this call. Harmless if
- * reading is not paused. Loop's thread only. */
+ * and then reads the socket, all ahead of any task that is queued after this call. The idle timeout
+ * starts afresh. Harmless if reading is not paused. Loop's thread only. */
 void connection_resume_reading(struct connection *conn);
 
 /* ---- Output ---- */

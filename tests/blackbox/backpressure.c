@@ -34,8 +34,8 @@ Test(backpressure, a_stalled_client_delays_no_one,
 
 Test(backpressure, memory_returns_after_a_burst,
      FROM(2, .modes = LEVEL_MODES,
-          .did = "filled the output buffers of 4 clients, and emptied them again")) {
-    enum { COUNT = 4, ALLOWED = COUNT * 4 * KIB };
+          .did = "filled the output buffers of 8 clients, and emptied them again")) {
+    enum { COUNT = 8, SHARED_BY_ALL = 128 * KIB, ALLOWED = SHARED_BY_ALL + COUNT * 4 * KIB };
     const struct server *server = start_with_one_loop("");
     struct stream streams[COUNT];
     for (int i = 0; i < COUNT; i++) {

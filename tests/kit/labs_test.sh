@@ -38,21 +38,29 @@ draw() {
     seed=$((seed * 48271 % 2147483647))
 }
 
-# Fails if the function has nothing to change, or the mistake does not compile.
+# note_functions NAME: as `make next` would have, in that file.
+note_functions() {
+    # shellcheck source=/dev/null
+    (cd "$lab" && . tests/lab/common.sh && list_functions ./*.[ch] >"build/lab/$1")
+}
+
+# Fails if the function has nothing to change, or the mistake is a repeat or does not compile.
 make_mistake() {
     draw
     IFS=: read -r own place size file name <<END
 $(sed -n "$((seed / 7 % $(wc -l <"$scratch/functions") + 1))p" "$scratch/functions")
 END
     solve $((own - 1)) 0
-    # shellcheck source=/dev/null
-    (cd "$lab" && . tests/lab/common.sh && list_functions ./*.[ch] >build/lab/passed && rm -f build/lab/failed)
+    note_functions passed
+    solve $((own - 1)) $((place - 1))
+    note_functions last
     draw
     verdict=passed
     for written in $(seq "$place" "$size"); do
         solve $((own - 1)) "$written"
         awk -v seed="$seed" -v target="$name" -f tests/kit/lab/items.awk -f tests/kit/mistake.awk \
             "$solution/$file" >"$lab/$file" 2>"$scratch/mistake" || return
+        [ "$written" -gt "$place" ] || mkdir "$scratch/drawn $(cksum <"$lab/$file")" 2>/dev/null || return
         next
         ! grep -q 'does not build' "$report" || return
         ! grep -q '^FAIL ' "$report" || { verdict=stopped && break; }
@@ -89,6 +97,6 @@ seed=$(echo "$3 $step" | cksum | cut -d ' ' -f 1)
 for _ in $(seq "$4"); do
     tries=0
     until make_mistake; do
-        expect "some mistake compiles: $(cat "$scratch/mistake")" test $((tries += 1)) -lt 10
+        expect "some mistake compiles: $(cat "$scratch/mistake")" test $((tries += 1)) -lt 30
     done
 done

@@ -16,6 +16,7 @@ static struct loop_pool pool;
 static struct acceptor_group group;
 static atomic_int served[3], served_in_all;
 static atomic_int clients_wanted;
+static uint16_t port;
 
 static void serve(void *arg, int fd, const struct address *peer) {
     expect(arg == &group && peer->any.sa_family == AF_INET);
@@ -33,7 +34,7 @@ static void serve(void *arg, int fd, const struct address *peer) {
 /* Starts the base loop, the pool and the group. Returns 0, or the errno of the group's start. */
 static int start(size_t threads, enum call call, struct fault fault) {
     struct options options = options_default();
-    options.port = 0;
+    options.port = port;
     options.threads = threads;
     options.poller = mode_poller();
     if (test_mode()->bit == MODE_REUSEPORT)
@@ -91,11 +92,12 @@ Test(acceptor_group, without_threads_the_base_accepts,
 }
 
 Test(acceptor_group, shares_its_port_only_on_request,
-     EACH_ACCEPT_MODE(.did = "started a group, and listened on its port with SO_REUSEPORT")) {
-    start_plainly(2);
+     EACH_ACCEPT_MODE(.did = "listened with SO_REUSEPORT, and started a group on that port")) {
     struct address bound;
-    const bool shared = socket_listen("127.0.0.1", address_port(&group.address), true, &bound) >= 0;
-    expect_equal(shared, test_mode()->bit == MODE_REUSEPORT);
+    expect(socket_listen("127.0.0.1", 0, true, &bound) >= 0);
+    port = address_port(&bound);
+    const int error = start(2, CALL_ALLOC, (struct fault){0});
+    expect_equal(error, test_mode()->bit == MODE_REUSEPORT ? 0 : EADDRINUSE);
     serve_and_stop(0);
 }
 

@@ -18,6 +18,7 @@ Test(address, reads_and_writes_ipv6,
     struct address address;
     expect(address_parse(&address, "::1", 1));
     expect_equal(address.any.sa_family, AF_INET6);
+    expect(IN6_IS_ADDR_LOOPBACK(&address.v6.sin6_addr) && ntohs(address.v6.sin6_port) == 1);
     expect_equal(address_port(&address), 1);
     expect_text(address_format(&address).text, "[::1]:1");
     expect(address_parse(&address, "2001:db8:1111:2222:3333:4444:5555:6666", 65535));

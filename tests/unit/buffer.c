@@ -21,19 +21,32 @@ static void expect_held(const char *text) {
           length < 80 ? (int)length : 80, buffer_data(&buffer));
 }
 
+Test(buffer, reserves_without_a_change,
+     ONCE(2, .did = "reserved 0, SIZE_MAX and 1,000 bytes, and 1,000 again while malloc fails")) {
+    expect(buffer_reserve(&buffer, 0));
+    expect_error(!buffer_reserve(&buffer, SIZE_MAX), ENOMEM);
+    expect(buffer_reserve(&buffer, 1000));
+    start_failing(CALL_ALLOC, ENOMEM);
+    expect(buffer_reserve(&buffer, 1000));
+    expect_error(!buffer_reserve(&buffer, 1 << 20), ENOMEM);
+    expect_held("");
+}
+
 Test(buffer, holds_what_was_appended,
      ONCE(2, .did = "appended to an empty buffer, and then again, so that it had to grow")) {
+    const struct resources before = resources_in_use();
+    expect(buffer_append(&buffer, NULL, 0));
     append("one");
     expect_held("one");
     append(" and two more");
     expect_held("one and two more");
+    buffer_free(&buffer);
+    expect_no_leak(before);
 }
 
 Test(buffer, is_a_queue,
      ONCE(2, .did = "appended, consumed a part, appended again, freed, and used it once more")) {
     const struct resources before = resources_in_use();
-    expect(buffer_append(&buffer, NULL, 0));
-    expect_held("");
     append("one two");
     buffer_consume(&buffer, 4);
     append(" three");
@@ -207,7 +220,7 @@ Test(buffer, receive_takes_one_read_at_most,
     const size_t size = BUFFER_RECEIVE_SIZE + 100;
     for (size_t i = 0; i < size; i++)
         model[i] = (char)random_below(&seed, 256);
-    const size_t rooms[] = {0, 1, 1000, BUFFER_RECEIVE_SIZE, 2 * BUFFER_RECEIVE_SIZE};
+    const size_t rooms[] = {2 * BUFFER_RECEIVE_SIZE, BUFFER_RECEIVE_SIZE, 1000, 1, 0};
     for (size_t i = 0; i < COUNT_OF(rooms); i++) {
         const struct pair pair = unix_pair_open();
         client_send_bytes(pair.client, model, size);

@@ -87,7 +87,6 @@ Test(connection_input, a_reset_closes_it, WITH_SERVER(.did = "had the client res
 Test(connection_input, a_pause_holds_back_data_and_the_end,
      WITH_SERVER(.did = "paused, had the client send and half-close, and then resumed")) {
     connect_client();
-    on_loop(connection_resume_reading);
     on_loop(connection_pause_reading);
     say("data");
     end_input();
@@ -95,6 +94,22 @@ Test(connection_input, a_pause_holds_back_data_and_the_end,
     expect_notes("");
     on_loop(connection_resume_reading);
     await_notes("data end");
+}
+
+Test(
+    connection_input, only_the_end_of_a_pause_restarts_the_idle_timeout,
+    WITH_SERVER(.did = "paused for 900 s, resumed, and resumed again after 900 more, under an idle "
+                       "timeout of 1,000")) {
+    server.options.idle_timeout = 1000 * CLOCK_SECOND;
+    connect_client();
+    on_loop(connection_pause_reading);
+    for (int i = 0; i < 2; i++) {
+        let_pass(900);
+        expect_notes("");
+        on_loop(connection_resume_reading);
+    }
+    let_pass(3000);
+    expect_notes("close");
 }
 
 Test(connection_input, a_paused_one_notices_a_reset,

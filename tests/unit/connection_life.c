@@ -30,6 +30,21 @@ Test(connection_life, an_abort_resets, WITH_SERVER(.did = "opened a connection, 
     expect_reset();
 }
 
+Test(connection_life, leaves_nothing_that_points_to_it,
+     WITH_SERVER(.did = "opened two under an idle timeout, closed the later one first, opened a "
+                        "third, and let the timeout pass")) {
+    server.options.idle_timeout = 1000 * CLOCK_SECOND;
+    connect_client();
+    struct connection *first = conn;
+    connect_client();
+    on_loop(abort_it);
+    conn = first;
+    on_loop(abort_it);
+    connect_client();
+    let_pass(3000);
+    expect_notes("close close close");
+}
+
 Test(connection_life, may_be_closed_in_on_connection,
      WITH_SERVER(.did = "closed a connection from its on_connection")) {
     after_open = close_and_note;
@@ -39,8 +54,8 @@ Test(connection_life, may_be_closed_in_on_connection,
 }
 
 Test(connection_life, a_hold_keeps_the_memory_and_not_the_socket,
-     WITH_SERVER(.did = "held a connection twice, closed it, opened another, ended the server, and "
-                        "only then released the first")) {
+     WITH_SERVER(.did = "held a connection twice, closed it, held another, ended the server, and "
+                        "only then released them")) {
     connect_client();
     struct connection *old = conn;
     const struct address_text name = connection_name(old);
@@ -48,11 +63,14 @@ Test(connection_life, a_hold_keeps_the_memory_and_not_the_socket,
     on_loop(connection_hold);
     on_loop(close_and_note);
     client_expect_eof(client);
-    on_loop(connection_release);
     connect_client();
     expect(conn != old && strcmp(connection_name(conn).text, name.text) != 0);
+    on_loop(connection_hold);
     end_server();
     expect_notes("forced close close");
+    expect_reset(); /* a reference is a reply under way */
+    connection_release(conn);
+    connection_release(old);
     expect(old->state == CONNECTION_DISCONNECTED);
     expect_text(connection_name(old).text, name.text);
     connection_release(old);

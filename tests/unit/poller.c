@@ -6,6 +6,7 @@
 #include "poller.h"
 
 #include <fcntl.h>
+#include <sys/epoll.h>
 #include <sys/resource.h>
 
 static struct poller poller;
@@ -92,8 +93,11 @@ Test(poller, tells_its_back_end_only_what_it_must,
 }
 
 Test(poller, lists_what_its_back_end_reports,
-     ONCE(4, .did = "had the back end report one descriptor twice over, then EINTR, then EINVAL")) {
+     ONCE(4, .did = "had the back end report EINVAL, then one descriptor twice over, then EINTR")) {
     expect(poller_open(&poller, &note_taker));
+    wait_error = EINVAL;
+    expect_error(!poller_wait(&poller, 0), EINVAL);
+    wait_error = 0;
     channel.fd = 5;
     expect(poller_update(&poller, &channel, EVENT_READ));
     expect(poller_wait(&poller, 0));
@@ -102,8 +106,6 @@ Test(poller, lists_what_its_back_end_reports,
     expect(poller_wait(&poller, 0));
     wait_error = EINTR;
     expect_equal(reported(), 0);
-    wait_error = EINVAL;
-    expect_error(!poller_wait(&poller, 0), EINVAL);
 }
 
 Test(poller, gives_no_stale_event,
@@ -143,10 +145,15 @@ Test(poller, reports_what_is_wanted_and_ready,
 }
 
 Test(poller, epoll_reports_an_edge_once,
-     ONCE(4, .did = "had epoll watch a readable socket, edge-triggered, and waited twice")) {
+     ONCE(4, .did = "had epoll watch a socket for room, nothing and input, edge-triggered, and "
+                    "waited twice for one byte")) {
     open_poller();
     channel.edge_triggered = true;
-    expect(poller_update(&poller, &channel, EVENT_READ));
+    const unsigned masks[] = {EVENT_WRITE, 0, EVENT_WRITE, EVENT_READ};
+    for (size_t i = 0; i < COUNT_OF(masks); i++) {
+        expect(poller_update(&poller, &channel, masks[i]));
+        expect_equal(proc_registrations(getpid(), EPOLLET), masks[i] != 0);
+    }
     client_send(peer, "x");
     expect_equal(reported(), EVENT_READ);
     expect_equal(reported(), 0);
@@ -218,16 +225,16 @@ Test(poller, keeps_the_three_states,
 }
 
 Test(poller, waits_for_the_timeout,
-     EACH_POLLER(4, .did = "waited 5 ms for nothing, and then met EINTR and EINVAL")) {
+     EACH_POLLER(4, .did = "waited 5 ms for nothing, and then met EINVAL and EINTR")) {
     open_poller();
     expect(poller_wait(&poller, 5));
     expect_equal(inject_self->last_wait_ms, 5);
+    inject(inject_self, CALL_WAIT, (struct fault){.error = EINVAL, .times = 1});
+    expect_error(!poller_wait(&poller, 0), EINVAL);
     expect(poller_update(&poller, &channel, EVENT_WRITE));
     expect_equal(reported(), EVENT_WRITE);
     inject(inject_self, CALL_WAIT, (struct fault){.error = EINTR, .times = 1});
     expect_equal(reported(), 0);
-    start_failing(CALL_WAIT, EINVAL);
-    expect_error(!poller_wait(&poller, 0), EINVAL);
 }
 
 /* Registers a high descriptor, for which every array has to grow. */

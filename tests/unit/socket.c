@@ -86,13 +86,13 @@ Test(socket, looks_for_a_vanished_peer,
 }
 
 Test(socket, reports_why_it_cannot_listen,
-     ONCE(1, .did = "listened on a port that is in use, and on a host that does not parse")) {
+     ONCE(1, .did = "listened on a host that does not parse, and on a port that is in use")) {
     struct address first, second;
+    expect_error(listen_on("127.0.0.x", 0, &second) < 0, EINVAL);
     expect(listen_on("127.0.0.1", 0, &first) >= 0);
     const struct resources before = resources_in_use();
     start_failing(CALL_CLOSE, EIO); /* which must not take the place of the first error */
     expect_error(listen_on("127.0.0.1", ntohs(first.v4.sin_port), &second) < 0, EADDRINUSE);
-    expect_error(listen_on("127.0.0.x", 0, &second) < 0, EINVAL);
     expect_no_leak(before);
 }
 

@@ -169,9 +169,11 @@ rm -f $state/at_hand
 if ! checkpoints_pass; then
     show_failure
 elif [ -n "$todo" ]; then
+    cp $state/functions $state/last
     is_begun || cp $state/functions $state/passed # or else its tests may only have waited
     show_function
 elif suite_passes; then
+    cp $state/functions $state/last
     cp $state/functions $state/passed
     rm -f $state/failed
     progress $((last + 1))
