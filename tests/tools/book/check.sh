@@ -7,7 +7,7 @@ book=$(dirname "$0")
 unset MAKEFLAGS MAKELEVEL MFLAGS PAGE
 
 listings_are_fresh() {
-    fresh=$(awk -f "$book/source.awk" -f "$book/listings.awk" "$1") || return
+    fresh=$(awk -f tests/kit/lab/items.awk -f "$book/listings.awk" "$1") || return
     printf '%s\n' "$fresh" | diff -u "$1" - && return
     echo "$1: stale listing; run make docs, and see that the text around it still holds"
     return 1

@@ -1,9 +1,29 @@
 # Copies a page, with each listing taken afresh from the source that its comment names.
-# Run it from the top of the course, after source.awk.
+# Run it from the top of the course, after tests/kit/lab/items.awk.
 
 function fail(message) {
     printf "%s:%d: %s\n", FILENAME, FNR, message >"/dev/stderr"
     failed = 1
+}
+
+# Fills source and source_lines, and item_first and item_last under the names that listings use.
+# An item includes the comment directly above it. Returns 0 if the file cannot be read.
+function read_source(path,    line, i, id, label) {
+    split("", item_first)
+    source_lines = 0
+    while ((getline line <path) > 0)
+        source[++source_lines] = line
+    close(path)
+    if (!(path in size))
+        read_items(path)
+    # A definition comes after its forward declaration, and so replaces it.
+    for (i = 1; i <= size[path]; i++) {
+        id = item[path, i]
+        label = match(text[id], /^(struct|enum|union) [a-z_0-9]+ \{/) ? substr(text[id], 1, RLENGTH - 2) : name[id]
+        item_first[label] = first[id] - gsub(/\n/, "\n", comment[id])
+        item_last[label] = last[id]
+    }
+    return source_lines
 }
 
 # The lines first to last of the source, moved left until the first one starts in column 0.
@@ -67,58 +87,39 @@ function listing(path, spec) {
     return spec ~ /from ".*" to ".*"$/ ? quote_range(spec) : quote_items(spec)
 }
 
-state == "old listing" {
-    if ($0 == "```")
-        state = "old caption"
-    next
-}
-
-state == "old caption" {
-    state = ""
-    if (/^<sub>/)
-        next
-}
-
-state == "other fence" {
-    if ($0 == fence)
-        state = ""
-    print
-    next
-}
-
-state == "comment" {
-    if ($0 == "```c") {
-        printf "```c\n%s```\n<sub>[%s](%s%s)</sub>\n", text, path, FILENAME ~ /\// ? "../" : "", path
-        state = "old listing"
-        next
-    }
-    fail("a c fence must follow a listing's comment")
-    state = ""
-}
-
-/^<!-- listing .* -->$/ {
+# At a listing's comment: reads past the fence below it, and prints a fresh one with its caption.
+function replace_listing(    path, spec, code, line) {
     path = $3
     sub(/:$/, "", path)
     spec = $0
     sub(/^<!-- listing [^ ]+ /, "", spec)
     sub(/ ?-->$/, "", spec)
-    text = listing(path, spec)
-    state = "comment"
+    code = listing(path, spec)
+    if ((getline line) <= 0 || line != "```c")
+        return fail("a c fence must follow a listing's comment")
+    while (line != "```")
+        if ((getline line) <= 0)
+            return fail("the page ends inside a fence")
+    printf "```c\n%s```\n<sub>[%s](%s%s)</sub>\n", code, path, FILENAME ~ /\// ? "../" : "", path
+    old_caption = FNR + 1
 }
 
-/^ *```c *$/ {
-    fail("a c fence with no listing comment; fence other C as cpp")
-}
-
-match($0, /^ *```+/) {
-    fence = substr($0, 1, RLENGTH)
-    state = "other fence"
-}
+FNR == old_caption && /^<sub>/ { next }
 
 { print }
 
+fence != "" {
+    if ($0 == fence)
+        fence = ""
+    next
+}
+
+/^<!-- listing .* -->$/ { replace_listing() }
+/^ *```c *$/ { fail("a c fence with no listing comment; fence other C as cpp") }
+match($0, /^ *```+/) { fence = substr($0, 1, RLENGTH) }
+
 END {
-    if (state != "" && state != "old caption")
+    if (fence != "")
         fail("the page ends inside a fence")
     exit failed
 }

@@ -8,7 +8,7 @@ trap 'rm -f "$fresh"' EXIT
 
 status=0
 for page; do
-    if ! awk -f "$book/source.awk" -f "$book/listings.awk" "$page" >"$fresh"; then
+    if ! awk -f tests/kit/lab/items.awk -f "$book/listings.awk" "$page" >"$fresh"; then
         status=1
     elif ! cmp -s "$fresh" "$page"; then
         cat "$fresh" >"$page"
