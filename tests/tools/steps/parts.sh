@@ -31,8 +31,8 @@ for path in "$previous"/*.[ch] "$previous/Makefile" "$step"/*.[ch] "$step/Makefi
     case "$changed " in *" $file "*) continue ;; esac
     cmp -s "$previous/$file" "$step/$file" || changed="$changed $file"
 done
-awk -v step="$step" -v changed="$changed" -v out="$scratch" -f tests/tools/steps/parts.awk \
-    tests/tools/steps/parts.txt "$@" >"$scratch/parts"
+awk -v step="$step" -v changed="$changed" -v out="$scratch" -f tests/kit/lab/items.awk \
+    -f tests/tools/steps/parts.awk tests/tools/steps/parts.txt "$@" >"$scratch/parts"
 
 # Lines carry their part's number, so diff never pairs a line of one part with a line of another.
 diff -rN "$scratch/code/$previous" "$scratch/code/$step" | awk -F '\t' -v OFS='\t' '

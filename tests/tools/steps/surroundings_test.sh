@@ -3,8 +3,7 @@
 # cloned with autocrlf, without run bits, under CDPATH, in a directory with an awkward name.
 set -eu
 cd "$(dirname "$0")/../../.."
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
+. tests/kit/expect.sh
 
 mkdir "$scratch/origin"
 git ls-files -z .gitattributes Makefile 'step0[12]*' tests | xargs -0 cp --parents -t "$scratch/origin"
