@@ -32,7 +32,7 @@ function check_setting(command, setting,    value) {
         if (!index(output_of("make bug"), " " value " "))
             fail("make bug lists no " value)
     } else if (setting ~ /^SCENE=/) {
-        if (value != "live" && system("test -f tests/tools/trace/scenes/" value ".scene") != 0)
+        if (!index(output_of("make trace"), "  " value " "))
             fail("make trace lists no scene " value)
     } else if (setting ~ /^PART=/) {
         if (!index(output_of("tests/tools/steps/parts.sh list " step_of(command)), "\t" value "\t"))

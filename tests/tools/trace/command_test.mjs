@@ -2,14 +2,13 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
 import { connect } from "node:net";
 import { test } from "node:test";
-import { copy, results, run, scene, total, trace, withHelper } from "./common_test.mjs";
+import { copy, results, run, scene, SCENES, total, trace, withHelper } from "./common_test.mjs";
 
 test("every scene is listed", () => {
   const listed = run().stdout;
-  for (const name of readFileSync("tests/tools/trace/scenes/list.txt", "utf8").trim().split("\n"))
+  for (const name of SCENES)
     assert.match(listed, new RegExp(`^0[1-7]  ${name} +\\S`, "m"));
 });
 

@@ -8,6 +8,11 @@ import { join } from "node:path";
 export const scratch = mkdtempSync(join(tmpdir(), "trace test "));
 process.on("exit", () => rmSync(scratch, { recursive: true }));
 
+/** The names of the course's scenes. */
+export const SCENES = readdirSync("tests/tools/trace/scenes")
+  .filter((file) => file.endsWith(".scene") && file !== "live.scene")
+  .map((file) => file.replace(/^\d+-|\.scene$/g, ""));
+
 export const run = (...settings) => spawnSync("make", ["-s", "trace", ...settings], { encoding: "utf8", timeout: 300000 });
 
 /** The timeline that make trace printed, the path of its page, and the events of its JSON. */

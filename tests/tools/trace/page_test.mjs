@@ -1,12 +1,12 @@
 // Opens every scene's page from disk in Chromium, steps through it, and checks known moments.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, afterEach, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { launch } from "../../../.ci/browser.mjs";
-import { scene, scratch, total, trace, withHelper } from "./common_test.mjs";
+import { scene, SCENES, scratch, total, trace, withHelper } from "./common_test.mjs";
 
 const browser = await launch();
 after(() => browser.close());
@@ -117,8 +117,7 @@ async function checkEveryStop(path) {
   for (const view of seen.forward) assert.doesNotMatch(view, /undefined|NaN|\?\?|^\|/);
 }
 
-for (const file of readdirSync("tests/tools/trace/scenes").filter((name) => name.endsWith(".scene") && name !== "live.scene")) {
-  const name = file.replace(".scene", "");
+for (const name of new Set([...SCENES, ...Object.keys(MOMENTS)])) {
   test(name, async () => {
     const { page: path, events, timeline } = trace(`SCENE=${name}`);
     assert.match(timeline, /(is over|status 0)\.\n\n/);

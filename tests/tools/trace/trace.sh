@@ -1,19 +1,15 @@
 #!/bin/sh
 # Builds a step with the recorder, plays a scene against it, and writes the timeline, the page and
-# the JSON. Usage: trace.sh [STEP_DIRECTORY], with SCENE, DIR, BUG and ARGS in the environment.
+# the JSON. Usage: trace.sh STEP_DIRECTORY|'', with SCENE, DIR, BUG and ARGS in the environment.
 # The flags are split on purpose.
 # shellcheck disable=SC2086
 set -eu
 unset CDPATH
 cd "$(dirname "$0")/../../.."
-: "${SCENE:=}" "${DIR:=}" "${BUG:=}" "${ARGS:=}"
+. tests/support/settings.sh
+: "${SCENE:=}" "${BUG:=}" "${ARGS:=}"
 root=$PWD here=tests/tools/trace
-step=$(printf %s "${1:-}" | sed -n 's/^step0\([1-7]\)_.*/\1/p')
-
-die() {
-    printf '%s\n' "$1" >&2
-    exit 2
-}
+step=$(printf %s "$1" | sed -n 's/^step0\([1-7]\)_.*/\1/p')
 
 # field NAME FILE: from the header of a scene or a patch.
 field() {
@@ -21,20 +17,12 @@ field() {
         paste -s -d ' ' - | sed 's/ *$//'
 }
 
-# The shell leaves the tilde alone in `make DIR=~/lab`.
-absolute() {
-    case $1 in
-    \~ | \~/*) realpath -m -- "$HOME${1#?}" ;;
-    *) realpath -m -- "$1" ;;
-    esac
-}
-
-# In the order of list.txt. A step plays the first of its scenes by default.
+# The number in a file's name gives only the order. A step plays the first of its scenes by default.
 list_scenes() {
-    while read -r name; do
-        printf '%s  %-18s %s\n' "0$(field Step "$here/scenes/$name.scene")" "$name" \
-            "$(field Title "$here/scenes/$name.scene")"
-    done <$here/scenes/list.txt
+    for file in "$here"/scenes/??-*.scene; do
+        printf '%s  %-18s %s\n' "0$(field Step "$file")" "$(basename "${file#*/??-}" .scene)" \
+            "$(field Title "$file")"
+    done
 }
 
 if [ -z "$step$SCENE$BUG" ]; then
@@ -51,17 +39,17 @@ if [ -n "$BUG" ]; then
         die "There is no bug called \"$BUG\". In the course, \"make bug\" lists them."
     fi
     step=${step:-$(field Step "$patch" | cut -c 6)}
-    [ -n "$SCENE" ] || SCENE=$(grep -lxF "Bug: $BUG" $here/scenes/*.scene | sed 's|.*/||; s/\.scene$//')
+    [ -n "$SCENE" ] || SCENE=$(grep -lxF "Bug: $BUG" $here/scenes/*.scene | sed 's|.*/..-||; s/\.scene$//')
 fi
 
 [ -n "$SCENE" ] || SCENE=$(list_scenes | awk -v step="$step" '$1 == step + 0 && !n++ { print $2 }')
+scene=$(printf %s "$here"/scenes/??-"$SCENE".scene) name=$SCENE
 if [ "$SCENE" = live ]; then
     scene=$here/scenes/live.scene
     [ -n "$step" ] || die 'SCENE=live needs STEP, as in: make trace STEP=05 SCENE=live'
-elif [ -f "$here/scenes/$SCENE.scene" ]; then
-    scene=$here/scenes/$SCENE.scene
-else
+elif [ ! -f "$scene" ]; then
     scene=$(absolute "$SCENE")
+    name=$(basename "$scene" .scene)
     [ -f "$scene" ] || die "SCENE=$SCENE is neither a scene nor a file. The scenes are:
 $(list_scenes)"
 fi
@@ -73,18 +61,14 @@ esac
 step=${step:-$wanted}
 [ "$step" -ge "${wanted:-1}" ] || die "The scene $SCENE needs step $wanted or a later one."
 
-if [ -n "$DIR" ]; then
-    source=$(absolute "$DIR")
-    [ -f "$source/main.c" ] || die "DIR=$DIR has no main.c"
-else
-    source=$(echo "step0$step"_*)
-fi
-
-name=$(basename "$scene" .scene)${BUG:+-$BUG}
+source=${DIR:-$(echo "step0$step"_*)}
+name=$name${BUG:+-$BUG}
 mkdir -p build/trace
 work=$(mktemp -d "$root/build/trace/work.XXXXXX")
 trap 'rm -rf "$work"' EXIT
 trap 'exit 130' INT TERM HUP PIPE
+
+LC_ALL=C awk -f $here/scene.awk "$scene" >"$work/actions"
 
 # The page shows this copy, so its lines are the ones that were compiled.
 mkdir "$work/source"
@@ -113,7 +97,7 @@ record() {
         trap : INT
         "$built/player" live "$work/log" "$built/server" $options
     else
-        "$built/player" "$scene" "$work/log" "$built/server" --port 0 $options
+        "$built/player" "$work/actions" "$work/log" "$built/server" --port 0 $options
     fi >"$work/raw"
     if [ "$(tail -n 1 "$work/raw" | cut -f 5)" = 'The server has exited with status 2.' ]; then
         die "$(cat "$work/log")"

@@ -2,7 +2,6 @@
 #include <errno.h>
 #include <netinet/tcp.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "player.h"
@@ -47,10 +46,7 @@ static void add_bytes(struct client *client, const struct action *action) {
     if (bytes == NULL)
         abort();
     client->unsent = bytes;
-    if (action->bytes != NULL)
-        memcpy(bytes + client->size, action->bytes, (size_t)action->amount);
-    else
-        memset(bytes + client->size, 'x', (size_t)action->amount);
+    memcpy(bytes + client->size, action->bytes, (size_t)action->amount);
     client->size += (size_t)action->amount;
 }
 
@@ -106,20 +102,20 @@ static void close_client(struct client *client, bool reset) {
 }
 
 void clients_act(const struct action *action) {
-    struct client *client = &clients[action->client];
-    if (action->verb == CONNECTS)
+    struct client *client = &clients[action->client - 'A'];
+    if (is(action, "connects"))
         connect_client(client);
     if (!client->open)
         return;
-    if (action->verb == CLOSES || action->verb == RESETS) {
-        close_client(client, action->verb == RESETS);
-    } else if (action->verb == STOPS_READING || action->verb == READS) {
-        client->stalled = action->verb == STOPS_READING;
+    if (is(action, "closes") || is(action, "resets")) {
+        close_client(client, is(action, "resets"));
+    } else if (is(action, "stops reading") || is(action, "reads")) {
+        client->stalled = is(action, "stops reading");
         trace_line("-\t%s\t-\t-\t%c", client->stalled ? "stalls" : "resumes", name_of(client));
-    } else if (action->verb == SENDS) {
+    } else if (is(action, "sends") || is(action, "fills")) {
         add_bytes(client, action);
         write_some(client);
-    } else if (action->verb == FINISHES) {
+    } else if (is(action, "finishes")) {
         client->finishing = true;
         write_some(client);
     }

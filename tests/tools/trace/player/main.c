@@ -1,8 +1,8 @@
-/* Usage: player SCENE|live LOG SERVER [FLAGS...]. Writes the events to stdout, and what the server
- * prints to LOG. */
+/* Usage: player ACTIONS|live LOG SERVER [FLAGS...]. Plays what scene.awk has printed. Writes the
+ * events to stdout, and what the server prints to LOG. */
+#include <err.h>
 #include <netdb.h>
 #include <stdio.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
@@ -57,39 +57,52 @@ static void pass_time(int64_t milliseconds) {
     }
 }
 
-static void send_signal(int number) {
-    trace_line("-\tsignal\t-\t-\tSIG%s", sigabbrev_np(number));
-    process_signal(number);
-}
-
 static void act(const struct action *action) {
-    trace_line("-\taction\t-\t-\t%.200s", action->line);
-    switch (action->verb) {
-    case WAIT:
+    trace_line("-\taction\t-\t-\t%s", action->line);
+    if (is(action, "buffers") || is(action, "read-size")) {
+        if (is(action, "buffers"))
+            trace->buffer_size = action->amount;
+        else
+            trace->read_size = (size_t)action->amount;
+        trace_line("-\tlimit\t-\t-\t%s\t%d", action->verb, action->amount);
+        return;
+    }
+    if (is(action, "wait")) {
         pass_time(action->amount);
-        break;
-    case HOLD:
-    case RELEASE:
-        held = action->verb == HOLD;
-        trace_line("-\t%s\t-\t-", held ? "hold" : "release");
+    } else if (is(action, "hold") || is(action, "release")) {
+        held = is(action, "hold");
+        trace_line("-\t%s\t-\t-", action->verb);
         if (held)
             process_hold();
-        break;
-    case SIGNAL:
-        send_signal((int)action->amount);
-        break;
-    case BUFFERS:
-        trace->buffer_size = (int)action->amount;
-        trace_line("-\tlimit\t-\t-\tbuffers\t%d", trace->buffer_size);
-        return;
-    case READ_SIZE:
-        trace->read_size = (size_t)action->amount;
-        trace_line("-\tlimit\t-\t-\tread-size\t%zu", trace->read_size);
-        return;
-    default:
+    } else if (is(action, "signal")) {
+        trace_line("-\tsignal\t-\t-\tSIG%s", sigabbrev_np(action->amount));
+        process_signal(action->amount);
+    } else {
         clients_act(action);
     }
     settle();
+}
+
+/* The bytes last until the next call. */
+static bool read_action(FILE *file, struct action *action) {
+    static char bytes[64 * 1024 * 1024];
+    // NOLINTNEXTLINE(cert-err34-c): scene.awk has checked the number
+    if (fscanf(file, "%15[^\t] %c %d %200[^\n]%*c", action->verb, &action->client, &action->amount,
+               action->line) != 4)
+        return false;
+    action->bytes = bytes;
+    if (is(action, "fills"))
+        memset(bytes, 'x', (size_t)action->amount);
+    return !is(action, "sends") || fread(bytes, (size_t)action->amount, 1, file) == 1;
+}
+
+static void play_scene(const char *path) {
+    FILE *file = fopen(path, "r");
+    if (file == NULL)
+        err(1, "%s", path);
+    for (struct action action; process_ending() == NULL && read_action(file, &action);)
+        act(&action);
+    fclose(file);
 }
 
 /* Follows the real clock until Ctrl-C, and then stops the server. */
@@ -108,7 +121,7 @@ static void play_live(void) {
             process_settle();
         }
     }
-    act(&(struct action){.verb = SIGNAL, .amount = SIGTERM, .line = (char[]){"signal TERM"}});
+    act(&(struct action){.verb = "signal", .amount = SIGTERM, .line = "signal TERM"});
     pass_time(3000);
 }
 
@@ -140,26 +153,19 @@ static bool open_recording(void) {
 }
 
 int main(int argc, char **argv) {
-    if (argc < 4) {
-        fputs("Usage: player SCENE|live LOG SERVER [FLAGS...]\n", stderr);
-        return 2;
-    }
-    bool live = strcmp(argv[1], "live") == 0;
-    struct action *actions = NULL;
-    size_t count = live ? 0 : scene_read(argv[1], &actions);
-    if (!open_recording()) {
-        perror("cannot make room for the recording");
-        return 1;
-    }
-    trace->live = live;
+    if (argc < 4)
+        errx(2, "give ACTIONS|live LOG SERVER [FLAGS...]");
+    if (!open_recording())
+        err(1, "cannot make room for the recording");
+    trace->live = strcmp(argv[1], "live") == 0;
     process_start(argv + 3, argv[2]);
     settle();
     if (trace->address.v4.sin_port == 0 && process_ending() == NULL)
         trace_line("-\tleft\t-\t-\tThe server sleeps, and has not begun to listen.");
-    else if (live && process_ending() == NULL)
+    else if (!trace->live)
+        play_scene(argv[1]);
+    else if (process_ending() == NULL)
         play_live();
-    for (size_t i = 0; i < count && trace->address.v4.sin_port != 0 && !process_ending(); i++)
-        act(&actions[i]);
     held = false;
     settle();
     write_ending();

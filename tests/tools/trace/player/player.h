@@ -4,38 +4,22 @@
 #ifndef ONELOOP_PLAYER_H
 #define ONELOOP_PLAYER_H
 
-#include <stddef.h>
+#include <string.h>
 
 #include "../recording.h"
 
-/* ---- scene.c ---- */
-
-enum verb {
-    CONNECTS,
-    SENDS,
-    STOPS_READING,
-    READS,
-    FINISHES,
-    CLOSES,
-    RESETS,
-    WAIT,
-    HOLD,
-    RELEASE,
-    SIGNAL,
-    BUFFERS,
-    READ_SIZE
-};
-
+/* As scene.awk has checked and printed it. */
 struct action {
-    enum verb verb;
-    int client;     /* 0 for A */
-    int64_t amount; /* bytes, milliseconds or a signal */
-    char *bytes;    /* NULL to send filler */
-    char *line;     /* as it was written */
+    char verb[16];
+    char client;    /* 'A' to 'Z', or '-' */
+    int amount;     /* bytes, milliseconds or a signal */
+    char *bytes;    /* for "sends" and "fills" */
+    char line[201]; /* as it was written */
 };
 
-/* Returns the number of actions. At a mistake it names the line and exits with status 2. */
-size_t scene_read(const char *path, struct action **actions);
+static inline bool is(const struct action *action, const char *verb) {
+    return strcmp(action->verb, verb) == 0;
+}
 
 /* ---- process.c: the server ---- */
 

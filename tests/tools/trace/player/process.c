@@ -1,9 +1,8 @@
 /* The server's process, and which of its threads runs next. Whether a thread sleeps is asked of
  * the kernel, so that a call which the recorder does not know cannot hold the others up. */
+#include <err.h>
 #include <fcntl.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -17,15 +16,10 @@ static pid_t server;
 static bool alive;
 static char ending[128];
 
-static _Noreturn void die(const char *what) {
-    perror(what);
-    exit(1);
-}
-
 void process_start(char **argv, const char *log) {
     server = fork();
     if (server < 0)
-        die("fork");
+        err(1, "fork");
     alive = true;
     if (server > 0)
         return;
@@ -33,11 +27,11 @@ void process_start(char **argv, const char *log) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     int fd = open(log, O_WRONLY | O_CREAT | O_TRUNC, 0666);
     if (fd < 0 || dup2(fd, STDOUT_FILENO) < 0 || dup2(fd, STDERR_FILENO) < 0)
-        die(log);
+        err(1, "%s", log);
     /* With nothing inherited, its descriptors have the numbers that they would in a terminal. */
     closefrom(TRACE_FD + 1);
     execv(argv[0], argv);
-    die(argv[0]);
+    err(1, "%s", argv[0]);
 }
 
 void process_signal(int number) {
