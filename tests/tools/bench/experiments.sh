@@ -1,4 +1,5 @@
 # shellcheck shell=sh disable=SC2034,SC2154 # it shares its variables with run.sh
+# shellcheck disable=SC2086 # flags are lists
 # The experiments. Each function is one round: every contender once, in turn. run.sh sources this.
 #
 # `figures` names the table's columns. The first is the one that is charted and compared.
@@ -15,11 +16,12 @@ measure_step() {
     measure "$group" "$row" step0"$number"_*/server --port 0 "$@"
 }
 
-# measure_last GROUP: step 7, then the reader's changed copy of it, both with the reader's flags.
-# shellcheck disable=SC2086 # $flags is a list
+# measure_last GROUP [PROGRAM [THREADS]]: step 7, then the reader's changed copy of it, both with
+# the reader's flags.
 measure_last() {
-    measure_step "$1" 'step 7' 7 $flags
-    [ -z "$copy" ] || measure "$1" 'your copy' "$copy/server" --port 0 --threads 0 $flags
+    program=${2:-server} last_flags="--port 0 --threads ${3:-0} $flags"
+    measure "$1" 'step 7' "step07_tcpserver/$program" $last_flags
+    [ -z "$copy" ] || measure "$1" 'your copy' "$copy/$program" $last_flags
 }
 
 measure_peer() {
@@ -30,7 +32,7 @@ measure_peer() {
 
 experiment_steps() {
     title='One client, 64-byte round trips' figures=$cost
-    work='echo'
+    work='load echo'
     for step in 1 2 3 4 5 6 7; do
         measure_step '1 client' "step $step" "$step"
     done
@@ -41,7 +43,7 @@ experiment_idle() {
     for step in 2 3 4 5 6 7; do
         for idle in 0 100 1000 10000; do
             fits "$idle" || continue
-            work="echo --clients 4 --idle $idle"
+            work="load echo --clients 4 --idle $idle"
             measure_step "step $step" "$idle idle" "$step"
         done
     done
@@ -50,7 +52,7 @@ experiment_idle() {
 experiment_trigger() {
     title='Level and edge triggering: step 7, 100 clients' figures=$cost
     for size in 64 16384; do
-        work="echo --clients 100 --size $size"
+        work="load echo --clients 100 --size $size"
         measure_step "$size bytes" level 7
         measure_step "$size bytes" edge 7 --edge-triggered
     done
@@ -60,7 +62,7 @@ experiment_threads() {
     title='I/O threads: step 7, 100 clients, nothing pinned'
     figures='per_second server_cpu_us_each p50_us p99_us'
     unpin
-    work='echo --clients 100'
+    work='load echo --clients 100'
     for threads in 0 1 2; do
         measure_step '64 bytes' "--threads $threads" 7 --threads "$threads"
     done
@@ -69,7 +71,7 @@ experiment_threads() {
 experiment_accept() {
     title='Ways to accept: step 7, two threads, nothing pinned' figures=$cost
     unpin
-    work='connect --clients 10'
+    work='load connect --clients 10'
     for way in main reuseport exclusive; do
         measure_step '10 clients' "$way" 7 --threads 2 --accept "$way"
     done
@@ -78,7 +80,7 @@ experiment_accept() {
 experiment_flood() {
     title='A client that sends and never reads' figures='server_growth_kib bytes_sent'
     compare=no
-    work=flood
+    work='load flood'
     for step in 1 2 3 4 5 6 7; do
         measure_step defaults "step $step" "$step"
     done
@@ -88,7 +90,7 @@ experiment_flood() {
 experiment_echo() {
     title='Echo, 100 clients' figures=$cost
     for size in 64 16384; do
-        work="echo --clients 100 --size $size"
+        work="load echo --clients 100 --size $size"
         measure "$size bytes" floor "$bin/floor"
         measure_last "$size bytes"
         measure "$size bytes" 'floor again' "$bin/floor"
@@ -104,7 +106,6 @@ measure_instructions() {
     sample '64 bytes' "$row" count_instructions "$out/callgrind.$(echo "$row" | tr ' ' _)" "$@"
 }
 
-# shellcheck disable=SC2086 # $flags is a list
 experiment_instructions() {
     title='Echo under callgrind, 100 clients' figures=instructions_each
     have valgrind valgrind || return 0
@@ -117,7 +118,7 @@ experiment_instructions() {
 
 experiment_connect() {
     title='Connect, echo 64 bytes, close' figures=$cost
-    work='connect --clients 10'
+    work='load connect --clients 10'
     measure_peer '10 clients' libuv
     measure_last '10 clients'
     measure '10 clients' floor "$bin/floor"
@@ -128,53 +129,38 @@ experiment_memory() {
     title='Idle connections that have echoed 4 KiB' figures=server_bytes_per_client
     idle=10000
     fits "$idle" || idle=900
-    work="idle --clients $idle --size 4096"
+    work="load idle --clients $idle --size 4096"
     measure_peer "$idle clients" libuv
     measure_last "$idle clients"
     measure_peer "$idle clients" libevent
-}
-
-measure_http() {
-    # shellcheck disable=SC2086 # $flags is a list
-    start "$2/examples/http_server" --port 0 --threads 0 $flags
-    sample "$depth deep" "$1" http_load "$depth"
-    stop
 }
 
 experiment_http() {
     title='HTTP GET /, 100 clients' figures='server_cpu_us_each per_second'
     have wrk wrk || return 0
     for depth in 1 16; do
+        work="http_load $depth"
         if have nginx nginx; then
             start_nginx
-            sample "$depth deep" nginx http_load "$depth"
+            sample "$depth deep" nginx $work
             stop
         fi
-        measure_http 'step 7' step07_tcpserver
-        [ -z "$copy" ] || measure_http 'your copy' "$copy"
-        if [ "$depth" -eq 1 ]; then
-            start "$bin/floor" --http
-            sample "$depth deep" floor http_load "$depth"
-            stop
-        fi
+        measure_last "$depth deep" examples/http_server
+        [ "$depth" -ne 1 ] || measure "$depth deep" floor "$bin/floor" --http
     done
 }
 
 # With two threads, half of the sends come from a thread that is not the connection's own.
-# shellcheck disable=SC2086 # $flags is a list
 experiment_chat() {
     title='Chat: a 64-byte line to 19 others, nothing pinned'
     figures='server_cpu_us_each per_second'
     unpin
-    work='chat --clients 20'
+    work='load chat --clients 20'
     for threads in 0 2; do
-        set -- --port 0 --threads "$threads" $flags
-        measure "--threads $threads" 'step 7' step07_tcpserver/examples/chat_server "$@"
-        [ -z "$copy" ] || measure "--threads $threads" 'your copy' "$copy/examples/chat_server" "$@"
+        measure_last "--threads $threads" examples/chat_server "$threads"
     done
 }
 
-# shellcheck disable=SC2086 # $flags is a list
 measure_kv() {
     if have redis-server redis-server; then
         measure "$1" Redis "$bin/redis"
@@ -187,18 +173,18 @@ experiment_kv() {
     title='The final project: 64-byte values to 50 clients, and messages to 20 subscribers'
     figures='server_cpu_us_each per_second'
     for depth in 16 1; do
-        work="get --clients 50 --depth $depth"
+        work="load get --clients 50 --depth $depth"
         measure_kv "GET, $depth deep"
-        work="publish --clients 20 --depth $depth"
+        work="load publish --clients 20 --depth $depth"
         measure_kv "PUBLISH, $depth deep"
     done
 }
 
 experiment_stalls() {
     title='The final project: one client waits for the keys of another' figures=longest_ping_ms
-    work=fill
+    work='load fill'
     measure_kv '1,000,000 keys are set'
-    work=expire
+    work='load expire'
     measure_kv '500,000 keys expire'
 }
 

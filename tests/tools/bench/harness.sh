@@ -91,15 +91,19 @@ sample() {
     printf . >&2
 }
 
-# measure GROUP ROW COMMAND...: one sample of a fresh server, under the load that $work describes.
+# measure GROUP ROW COMMAND...: one sample of a fresh server, under the command that $work holds.
 measure() {
     group=$1 row=$2
     shift 2
     start "$@"
-    # shellcheck disable=SC2086 # $work is a list of arguments
-    sample "$group" "$row" taskset -c "$client_cpus" \
-        build/load $work --port "$port" --pid "$server" --seconds "$duration"
+    # shellcheck disable=SC2086 # $work is a command and its arguments
+    sample "$group" "$row" $work
     stop
+}
+
+# load MODE [OPTION]...: the load generator against the running server.
+load() {
+    taskset -c "$client_cpus" build/load --port "$port" --pid "$server" --seconds "$duration" "$@"
 }
 
 cpu_ticks() {
@@ -120,11 +124,11 @@ http_load() {
 
 # profile FILE LOAD COMMAND...: runs a server under callgrind, from its start to its end.
 profile() {
-    file=$1 load=$2
+    file=$1 mode=$2
     shift 2
     start valgrind --tool=callgrind --callgrind-out-file="$file" "$@"
-    # shellcheck disable=SC2086 # $load is a list of arguments
-    taskset -c "$client_cpus" build/load $load --clients 100 --size 64 --port "$port" || return
+    # shellcheck disable=SC2086 # $mode is a list of arguments
+    load $mode --clients 100 --size 64 || return
     stop
     grep '^summary:' "$file"
 }
@@ -135,7 +139,7 @@ count_instructions() {
     kept=$1
     shift
     profile "$kept" 'idle --seconds 0.001' "$@" >"$scratch/counts" || return
-    profile "$kept" "echo --seconds $duration" "$@" >>"$scratch/counts" || return
+    profile "$kept" echo "$@" >>"$scratch/counts" || return
     awk '/^unanswered/; /^round_trips/ { trips = $2 } /^summary:/ { total[++runs] = $2 }
         END { print "instructions_each", (total[2] - total[1]) / trips }' "$scratch/counts"
 }
