@@ -12,12 +12,6 @@ NR == FNR {
     next
 }
 
-# Splits a message at each \n, leaving its other escapes alone.
-function lines_of(message, lines) {
-    gsub(/\\\\/, "\001\001", message)
-    return split(message, lines, /\\n/)
-}
-
 # Sets field[] from a line of stack.c's. The code under test could have printed it, hence the care.
 function is_stack(line) {
     return match(line, /@stack\|[a-z]+\|[^|]*\|[a-z0-9_]+\|[ 0-9a-f]*$/) &&
@@ -26,7 +20,7 @@ function is_stack(line) {
 
 {
     result[$1, $2] = $0
-    for (i = lines_of($7, lines); i > 0; i--)
+    for (i = split($7, lines, /\\n/); i > 0; i--)
         if (is_stack(lines[i]))
             addresses[field[4]] = addresses[field[4]] field[5]
 }
@@ -50,15 +44,12 @@ function look_up(program,    command, list, i, seen, file, address, name, place)
     close(file)
 }
 
-function frames_of_stack(found,    list, count, i, all) {
+# The first frames of the stack in field[], as lines of a message.
+function stack(heading,    list, found, count, i, all, text) {
     count = split(field[5], list, " ")
     for (i = 1; i <= count; i++)
         all = all frames[field[4], list[i]]
-    return split(all, found, ";") - 1
-}
-
-function stack(heading,    found, count, i, text) {
-    count = frames_of_stack(found)
+    count = split(all, found, ";") - 1
     for (i = 1; i <= count && i <= FRAMES_SHOWN; i++) {
         sub(/\|/, ", at ", found[i])
         text = text (i == 1 ? heading "in " : INDENT "called by ") found[i] "\\n"
@@ -66,8 +57,9 @@ function stack(heading,    found, count, i, text) {
     return text
 }
 
-function explain(message,    lines, count, i, text, pieces) {
-    count = lines_of(message, lines)
+# This also splits at a backslash that an n follows, which the joining then mends.
+function explain(message,    lines, count, i, text) {
+    count = split(message, lines, /\\n/)
     for (i = 1; i <= count; i++) {
         if (!is_stack(lines[i]))
             text = text lines[i] (i < count ? "\\n" : "")
@@ -76,10 +68,7 @@ function explain(message,    lines, count, i, text, pieces) {
         else
             text = text stack("crashed:  ")
     }
-    count = split(text, pieces, "\001")
-    for (i = 2; i <= count; i++)
-        pieces[1] = pieces[1] "\\" pieces[i]
-    return pieces[1]
+    return text
 }
 
 END {

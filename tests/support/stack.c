@@ -30,42 +30,30 @@ struct line {
     size_t length;
 };
 
-static void begin(struct line *line, const char *what) {
-    char thread[16] = "main";
-    if (gettid() != getpid())
-        prctl(PR_GET_NAME, thread);
-    line->length = (size_t)sprintf(line->text, STACK_MARK "%.16s|%s|%.64s|", what, thread,
-                                   program_invocation_short_name);
-}
-
-/* Returns false once the line is full. */
-static bool add(struct line *line, uintptr_t address) {
+/* Stops the unwinding once the line is full. */
+static _Unwind_Reason_Code add_frame(struct _Unwind_Context *frame, void *arg) {
+    struct line *line = arg;
     if (line->length + sizeof " ffffffffffffffff\n" > sizeof line->text)
-        return false;
-    if (address >= (uintptr_t)__executable_start && address < (uintptr_t)etext)
-        line->length += (size_t)sprintf(line->text + line->length, " %zx", address - load_address);
-    return true;
-}
-
-static void end(struct line *line) {
-    line->text[line->length++] = '\n';
-    if (enabled)
-        syscall(SYS_write, STDERR_FILENO, line->text, line->length);
-}
-
-static _Unwind_Reason_Code add_frame(struct _Unwind_Context *frame, void *line) {
+        return _URC_END_OF_STACK;
     int interrupted;
     uintptr_t address = _Unwind_GetIPInfo(frame, &interrupted);
     if (!interrupted)
         address--; /* a return address lies after its call, perhaps on the next line */
-    return add(line, address) ? _URC_NO_REASON : _URC_END_OF_STACK;
+    if (address >= (uintptr_t)__executable_start && address < (uintptr_t)etext)
+        line->length += (size_t)sprintf(line->text + line->length, " %zx", address - load_address);
+    return _URC_NO_REASON;
 }
 
 static void stack_print(const char *what) {
+    char thread[16] = "main";
+    if (gettid() != getpid())
+        prctl(PR_GET_NAME, thread);
     struct line line;
-    begin(&line, what);
+    line.length = (size_t)sprintf(line.text, STACK_MARK "%.16s|%s|%.64s|", what, thread,
+                                  program_invocation_short_name);
     _Unwind_Backtrace(add_frame, &line);
-    end(&line);
+    line.text[line.length++] = '\n';
+    syscall(SYS_write, STDERR_FILENO, line.text, line.length);
 }
 
 /* A thread that blocks the signal never answers, so the wait has an end. */
