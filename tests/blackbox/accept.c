@@ -1,9 +1,6 @@
 /* Accepting, when many come at once and when it fails. */
 #include "common.h"
 
-#include <errno.h>
-#include <unistd.h>
-
 Test(accept, takes_a_whole_backlog,
      FROM(1, .did = "connected 100 clients while the server was stopped, then let it go on")) {
     enum { COUNT = 100 };
@@ -24,7 +21,7 @@ Test(accept, goes_on_after_an_error,
     static const int errors[] = {ECONNABORTED, EPROTO,       ENETDOWN,   ENOPROTOOPT, EHOSTDOWN,
                                  ENONET,       EHOSTUNREACH, EOPNOTSUPP, ENETUNREACH, EPERM};
     const struct server *server = server_start("");
-    for (size_t i = 0; i < sizeof errors / sizeof *errors; i++) {
+    for (size_t i = 0; i < COUNT_OF(errors); i++) {
         inject(server->injector, CALL_ACCEPT, (struct fault){.error = errors[i], .times = 1});
         expect_serving(server);
         expect_struck(server, CALL_ACCEPT);
@@ -69,7 +66,7 @@ static void refuse_every_accept(struct injector *injector) {
 }
 
 Test(accept, warns_once_in_each_shortage,
-     FROM(1, .modes = MODE_DEFAULT,
+     ONCE(1,
           .did = "made accept fail from the start for several tries, then work, and fail again")) {
     struct server *server = server_launch((struct launch){.prepare = refuse_every_accept});
     const int first = client_connect(server);

@@ -3,7 +3,6 @@
 
 #include <linux/sockios.h>
 #include <sys/ioctl.h>
-#include <sys/socket.h>
 
 static long heap_of(const struct server *server) {
     return server->injector->heap_bytes;

@@ -1,11 +1,7 @@
 /* Several clients: in turn in step 1, and together from step 2. */
 #include "common.h"
 
-#include <poll.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 Test(clients, are_served_in_turn,
      FROM(1, .did = "served 20 clients one after another, every second of which sent nothing")) {

@@ -2,11 +2,6 @@
 #include "common.h"
 
 #include <netinet/in.h>
-#include <signal.h>
-#include <stdio.h>
-#include <string.h>
-#include <sys/socket.h>
-#include <unistd.h>
 
 /* Runs the server with these flags. Expects the status, and a message that has one of the texts. */
 static void expect_refusal(const char *flags, int status, const char *text, const char *other) {
@@ -55,8 +50,7 @@ Test(command_line, listens_on_ipv6,
     expect_announcement(server_start("--host ::1"), "[::1]");
 }
 
-Test(command_line, help_names_every_flag,
-     FROM(1, .modes = MODE_DEFAULT, .did = "ran the server with --help")) {
+Test(command_line, help_names_every_flag, ONCE(1, .did = "ran the server with --help")) {
     static const struct {
         int first;
         const char *name;
@@ -65,51 +59,49 @@ Test(command_line, help_names_every_flag,
                  {6, "--threads"},      {6, "--accept"},         {7, "--high-water-mark"}};
     struct server *server = server_spawn((struct launch){.flags = "--help"});
     server_expect_exit(server, 0);
-    for (size_t i = 0; i < sizeof flags / sizeof *flags && flags[i].first <= test_step; i++)
+    for (size_t i = 0; i < COUNT_OF(flags) && flags[i].first <= test_step; i++)
         check(strstr(server_output(server), flags[i].name), "%s on stdout", "%.600s", flags[i].name,
               server->output);
 }
 
 Test(command_line, refuses_unknown_words,
-     FROM(1, .modes = MODE_DEFAULT, .did = "passed an unknown flag, then a word that is no flag")) {
+     ONCE(1, .did = "passed an unknown flag, then a word that is no flag")) {
     expect_refusal("--colour", 2, "--colour", "colour");
     expect_refusal("stray", 2, "stray", "stray");
 }
 
 Test(command_line, refuses_a_bad_port,
-     FROM(1, .modes = MODE_DEFAULT, .did = "passed ports that are out of range or not numbers")) {
+     ONCE(1, .did = "passed ports that are out of range or not numbers")) {
     expect_bad_values("--port",
                       (const char *[]){"65536", "-1", "0x", "http", "99999999999999999999", NULL});
 }
 
-Test(command_line, refuses_a_bad_host,
-     FROM(1, .modes = MODE_DEFAULT, .did = "passed hosts that are no numeric address")) {
+Test(command_line, refuses_a_bad_host, ONCE(1, .did = "passed hosts that are no numeric address")) {
     expect_bad_values("--host",
                       (const char *[]){"localhost", "127.0.0.256", "::1::1", "127.0.0.1:80", NULL});
 }
 
 Test(command_line, refuses_a_bad_idle_timeout,
-     FROM(3, .modes = MODE_DEFAULT,
-          .did = "passed idle timeouts that are negative or not numbers")) {
+     ONCE(3, .did = "passed idle timeouts that are negative or not numbers")) {
     expect_bad_values("--idle-timeout", (const char *[]){"-1", "soon", "5s", "nan", NULL});
 }
 
 Test(command_line, refuses_a_bad_poller,
-     FROM(4, .modes = MODE_DEFAULT, .did = "passed an unknown poller, then poll with edges")) {
+     ONCE(4, .did = "passed an unknown poller, then poll with edges")) {
     expect_bad_values("--poller", (const char *[]){"kqueue", "pollx", NULL});
     expect_refusal("--poller poll --edge-triggered", 2, "edge-triggered", "poller");
     expect_refusal("--edge-triggered --poller poll", 2, "edge-triggered", "poller");
 }
 
 Test(command_line, refuses_bad_threads,
-     FROM(6, .modes = MODE_DEFAULT, .did = "passed bad values for --threads and --accept")) {
+     ONCE(6, .did = "passed bad values for --threads and --accept")) {
     expect_bad_values("--threads", (const char *[]){"-1", "1.5", "many", "4294967297", NULL});
     expect_bad_values("--accept", (const char *[]){"anyone", NULL});
     expect_refusal("--accept exclusive --poller poll", 2, "exclusive", "poller");
 }
 
 Test(command_line, refuses_a_bad_high_water_mark,
-     FROM(7, .modes = MODE_DEFAULT, .did = "passed marks that are below 1 or not numbers")) {
+     ONCE(7, .did = "passed marks that are below 1 or not numbers")) {
     expect_bad_values("--high-water-mark",
                       (const char *[]){"0", "-1", "lots", "99999999999999999999", NULL});
 }

@@ -1,9 +1,6 @@
 /* Clients that leave rudely. Each must cost the server one close, and nothing else. */
 #include "common.h"
 
-#include <errno.h>
-#include <unistd.h>
-
 static void expect_recovery(const struct server *server, int descriptors) {
     expect_serving(server);
     server_expect_descriptors(server, descriptors);
@@ -35,7 +32,7 @@ Test(disconnect, no_death_by_sigpipe,
 
     /* The first send draws a reset from the peer, and only the second meets it. */
     static const enum call calls[] = {CALL_RECV, CALL_SEND};
-    for (size_t i = 0; i < sizeof calls / sizeof *calls; i++) {
+    for (size_t i = 0; i < COUNT_OF(calls); i++) {
         const int client = connect_served(server);
         freeze(server);
         inject(server->injector, calls[i], (struct fault){.limit = 1});
@@ -93,7 +90,7 @@ Test(disconnect, an_io_error_closes_one_connection,
     const struct server *server = server_start("");
     const int descriptors = descriptors_at_rest(server);
     static const enum call calls[] = {CALL_RECV, CALL_SEND};
-    for (size_t i = 0; i < sizeof calls / sizeof *calls; i++) {
+    for (size_t i = 0; i < COUNT_OF(calls); i++) {
         freeze(server);
         inject(server->injector, calls[i], (struct fault){.error = ETIMEDOUT, .times = 1});
         const int client = client_connect(server);

@@ -1,10 +1,7 @@
 /* The service itself: what goes in comes out. */
 #include "common.h"
 
-#include <errno.h>
 #include <pthread.h>
-#include <sys/socket.h>
-#include <unistd.h>
 
 Test(echo, returns_a_line,
      FROM(1, .did = "sent a line, then a byte with no newline, waiting for each to come back")) {
@@ -24,8 +21,7 @@ Test(echo, returns_any_bytes, FROM(1, .did = "echoed binary data in pieces from 
 }
 
 Test(echo, never_prints_a_clients_bytes_as_a_format,
-     FROM(1, .modes = MODE_DEFAULT,
-          .did = "sent %s%s%s%n, and 96 KiB more of it, under --verbose")) {
+     ONCE(1, .did = "sent %s%s%s%n, and 96 KiB more of it, under --verbose")) {
     static char text[96 * KIB + 1];
     for (size_t i = 0; i + 1 < sizeof text; i++)
         text[i] = "%s%s%s%n"[i % 8];

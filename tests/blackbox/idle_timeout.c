@@ -2,10 +2,7 @@
  * still and moves it by hand. */
 #include "common.h"
 
-#include <poll.h>
 #include <stdint.h>
-#include <sys/socket.h>
-#include <unistd.h>
 
 static const int64_t millisecond = 1000000;
 static const int64_t day = 24 * 3600 * 1000000000LL;

@@ -1,12 +1,6 @@
 /* A client gets its whole reply, or else a reset while the log warns. */
 #include "common.h"
 
-#include <errno.h>
-#include <poll.h>
-#include <signal.h>
-#include <sys/socket.h>
-#include <unistd.h>
-
 static const int64_t minute = 60 * 1000000000LL;
 static const char request[321];
 
@@ -35,8 +29,7 @@ Test(loss, is_loud_at_a_stop,
 }
 
 Test(loss, is_loud_when_unread_input_destroys_the_reply,
-     FROM(2, .modes = MODE_DEFAULT,
-          .did = "sent SIGTERM while the kernel held a reply, and a byte of input was unread")) {
+     ONCE(2, .did = "sent SIGTERM while the kernel held a reply, and a byte of input was unread")) {
     struct server *server = server_start("");
     struct stream stream = stream_open(server);
     setsockopt(stream.fd, SOL_SOCKET, SO_RCVBUF, &(int){64 * KIB}, sizeof(int));
@@ -103,17 +96,16 @@ Test(idle_timeout, spares_requests_that_wait_for_the_server,
     const struct server *server = start_with_one_loop("--idle-timeout 60");
     freeze_clock(server);
     int clients[80];
-    const size_t count = sizeof clients / sizeof *clients;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < COUNT_OF(clients); i++)
         clients[i] = connect_served(server);
     inject(server->injector, CALL_SEND, (struct fault){.hold = true});
     client_send(clients[0], "in time\n");
     expect_struck(server, CALL_SEND);
-    for (size_t i = 1; i < count; i++)
+    for (size_t i = 1; i < COUNT_OF(clients); i++)
         client_send(clients[i], "in time\n");
     server->injector->advanced_ns += 2 * minute;
     inject_clear(server->injector, CALL_SEND);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < COUNT_OF(clients); i++) {
         client_expect(clients[i], "in time\n");
         close(clients[i]);
     }

@@ -1,12 +1,6 @@
 /* Memory, registrations and threads that cannot be had. */
 #include "common.h"
 
-#include <errno.h>
-#include <poll.h>
-#include <string.h>
-#include <sys/socket.h>
-#include <unistd.h>
-
 /* Sends a line, and expects that either all of it comes back or the connection ends. */
 static void expect_echo_or_close(int client) {
     static const char line[] = "all or nothing\n";

@@ -1,13 +1,6 @@
 /* Signals that interrupt the server, and signals that stop it. */
 #include "common.h"
 
-#include <errno.h>
-#include <poll.h>
-#include <signal.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
-
 Test(signals, stop_and_continue,
      FROM(1,
           .did = "sent SIGSTOP and SIGCONT while the server waited, with and without a client")) {
@@ -26,7 +19,7 @@ Test(signals, eintr_is_retried,
      FROM(1, .did = "made every second accept, recv, send and wait give EINTR")) {
     const struct server *server = server_start("");
     static const enum call calls[] = {CALL_ACCEPT, CALL_RECV, CALL_SEND, CALL_WAIT};
-    for (size_t i = 0; i < sizeof calls / sizeof *calls; i++)
+    for (size_t i = 0; i < COUNT_OF(calls); i++)
         inject(server->injector, calls[i], (struct fault){.error = EINTR, .every = 2});
     for (int i = 0; i < 3; i++) {
         struct stream stream = stream_open(server);
@@ -83,8 +76,7 @@ Test(stop, frees_everything,
 }
 
 Test(stop, within_three_seconds,
-     FROM(1, .modes = MODE_DEFAULT,
-          .did = "sent SIGTERM while output waited for a client that never reads")) {
+     ONCE(1, .did = "sent SIGTERM while output waited for a client that never reads")) {
     enum { PROMISED_SECONDS = 3, ALLOWANCE_FOR_A_BUSY_MACHINE = 2 };
     struct server *server = server_start("");
     struct stream stream = stream_open(server);
@@ -144,7 +136,7 @@ Test(stop, at_the_second_signal_even_if_stuck,
         enum call call;
         int number;
     } cases[] = {{CALL_RECV, SIGINT}, {CALL_ACCEPT, SIGTERM}};
-    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct server *server = server_start("");
         get_stuck(server, cases[i].call);
         signal_and_wait(server, SIGINT);
@@ -155,8 +147,7 @@ Test(stop, at_the_second_signal_even_if_stuck,
 }
 
 Test(stop, tidily_if_one_signal_arrives_twice,
-     FROM(2, .modes = MODE_DEFAULT,
-          .did = "sent SIGTERM twice in one instant, as timeout(1) does")) {
+     ONCE(2, .did = "sent SIGTERM twice in one instant, as timeout(1) does")) {
     struct server *server = server_start("");
     freeze_clock(server);
     const int client = get_stuck(server, CALL_RECV);

@@ -1,11 +1,9 @@
-/* What has become of a server's standard descriptors. Such a server cannot say where it listens, so
- * these tests choose its port. */
+/* What has become of a server's standard descriptors. */
 #include "common.h"
 
+#include <fcntl.h>
 #include <netinet/in.h>
-#include <stdio.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 static bool accepts_clients(const struct sockaddr_in *address) {
     const int fd = socket(AF_INET, SOCK_STREAM, 0);
@@ -14,7 +12,8 @@ static bool accepts_clients(const struct sockaddr_in *address) {
     return connected;
 }
 
-/* A socket that is bound, but does not listen, keeps a port from everyone but the server. */
+/* For a server that cannot say where it listens. A socket that is bound, but does not listen, keeps
+ * a port from everyone but the server. */
 static struct server *start_unheard(void (*prepare)(struct injector *injector)) {
     struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
     const int keeper = socket(AF_INET, SOCK_STREAM, 0);
@@ -39,19 +38,29 @@ static void break_the_pipes(struct injector *injector) {
 }
 
 Test(signals, no_death_by_a_broken_log,
-     FROM(1, .modes = MODE_DEFAULT, .did = "made stdout and stderr a pipe whose reader has gone")) {
+     ONCE(1, .did = "made stdout and stderr a pipe whose reader has gone")) {
     const struct server *server = start_unheard(break_the_pipes);
     expect_serving(server);
     expect_serving(server);
 }
 
 Test(signals, no_death_by_a_full_log,
-     FROM(1, .modes = MODE_DEFAULT,
-          .did = "let the log's file reach the limit that ulimit -f sets")) {
+     ONCE(1, .did = "let the log's file reach the limit that ulimit -f sets")) {
     const struct server *server = server_start("--verbose");
     cr_assert(prlimit(server->pid, RLIMIT_FSIZE, &(struct rlimit){1, 1}, NULL) == 0, "no prlimit");
     expect_serving(server);
     expect_serving(server);
+}
+
+Test(log, stalls_no_server_if_unread,
+     FROM(1, .modes = MODE_DEFAULT | MODE_REUSEPORT,
+          .did = "made the log a pipe that nobody reads, served clients, and stopped")) {
+    int ends[2];
+    cr_assert(pipe(ends) == 0 && fcntl(ends[1], F_SETPIPE_SZ, 4096) > 0, "no pipe");
+    struct server *server = server_launch((struct launch){.flags = "--verbose", .log_fd = ends[1]});
+    for (int i = 0; i < 50; i++)
+        expect_serving(server);
+    server_stop(server);
 }
 
 static void close_all_three(struct injector *injector) {
@@ -60,7 +69,7 @@ static void close_all_three(struct injector *injector) {
 }
 
 Test(resources, no_socket_gets_a_standard_descriptor,
-     FROM(1, .modes = MODE_DEFAULT, .did = "started the server with <&- >&- 2>&-, and connected")) {
+     ONCE(1, .did = "started the server with <&- >&- 2>&-, and connected")) {
     const struct server *server = start_unheard(close_all_three);
     const int client = connect_served(server);
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {

@@ -1,12 +1,6 @@
 /* The loop thread of step 5, and the pool of step 6. */
 #include "common.h"
 
-#include <errno.h>
-#include <signal.h>
-#include <stdio.h>
-#include <string.h>
-#include <unistd.h>
-
 static void expect_thread(const struct server *server, const char *name, bool wanted) {
     char line[32];
     snprintf(line, sizeof line, "\n%s\n", name);
@@ -104,8 +98,7 @@ Test(pool, reuseport_shares_one_port,
 }
 
 Test(pool, loops_run_side_by_side,
-     FROM(6, .modes = MODE_DEFAULT,
-          .did = "held up one loop's recv and talked to the other loop")) {
+     ONCE(6, .did = "held up one loop's recv and talked to the other loop")) {
     const struct server *server = server_start("");
     const int slow = connect_served(server);
     const int quick = connect_served(server);
