@@ -1,11 +1,4 @@
 /* chat_server: who gets which line, in what order, and who is dropped. */
-#include <errno.h>
-#include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/socket.h>
-
 #include "http_client.h"
 
 static struct server *open_room(const char *flags, int *members, int count) {
@@ -15,6 +8,7 @@ static struct server *open_room(const char *flags, int *members, int count) {
         members[i] = client_connect(server);
     check_eventually(server_log_count(server, "joined") == count, "%d members join", "%d", count,
                      server_log_count(server, "joined"));
+    server_expect_idle(server);
     return server;
 }
 
@@ -62,8 +56,7 @@ Test(chat, keeps_the_order_of_each_sender,
 }
 
 Test(chat, refuses_a_line_past_the_limit,
-     FROM(7, .modes = MODE_DEFAULT,
-          .did = "sent lines of 4,096 and 4,097 bytes, and an endless one")) {
+     ONCE(7, .did = "sent lines of 4,096 and 4,097 bytes, and an endless one")) {
     static const char error[] = "error: a line may have at most 4096 bytes, with its newline\n";
     int fds[4];
     open_room(NULL, fds, 4);
@@ -101,7 +94,7 @@ Test(chat, drops_a_reader_that_falls_behind,
 }
 
 Test(chat, goes_on_while_members_come_and_go,
-     FROM(7, .modes = MODE_DEFAULT, .did = "reset 100 members while lines were sent to them")) {
+     ONCE(7, .did = "reset 100 members while lines were sent to them")) {
     int fds[2];
     const struct server *server = open_room(NULL, fds, 2);
     for (int i = 0; i < 100; i++) {
@@ -121,7 +114,7 @@ Test(chat, drops_nobody_who_reads,
     freeze(server);
     for (int i = 0; i < MEMBERS; i++)
         client_send(fds[i], lines);
-    kill(server->pid, SIGCONT);
+    thaw(server);
     for (int other = 1; other < MEMBERS; other++)
         for (int i = 0; i < MEMBERS; i++)
             receive_all(fds[i], lines, PASTE);
@@ -137,7 +130,7 @@ Test(chat, passes_on_the_last_line_of_a_member_who_leaves,
     client_send(fds[1], "b\n");
     client_send(fds[2], "c\n");
     client_reset(fds[2]);
-    kill(server->pid, SIGCONT);
+    thaw(server);
     char heard[7] = "";
     receive_all(fds[3], heard, 6);
     check(strstr(heard, "c\n") != NULL, "all three lines", "%s", heard);
@@ -163,7 +156,7 @@ Test(chat, bounds_its_memory_when_all_speak_at_once,
     freeze(server);
     for (int i = 0; i < MEMBERS; i++)
         client_send(fds[i], lines);
-    kill(server->pid, SIGCONT);
+    thaw(server);
     long peak = 0;
     check_eventually(have_left(server, MEMBERS - 1, &peak), "the deaf are dropped", "they stay");
     /* The mark and one send for each, in buffers that may be half empty. */

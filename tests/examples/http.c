@@ -1,10 +1,4 @@
 /* http_server with clients that behave: its routes, keep-alive and pipelining. */
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/socket.h>
-#include <time.h>
-
 #include "http_client.h"
 
 Test(http, answers_each_route, FROM(7, .did = "asked for every route on one connection")) {
@@ -18,22 +12,20 @@ Test(http, answers_each_route, FROM(7, .did = "asked for every route on one conn
     http_expect_header(&echo, "Content-Type: application/octet-stream");
     client_send(fd, "POST /a" HTTP_REST "Transfer-Encoding: chunked\r\n\r\n1\r\na\r\n0\r\n\r\n");
     http_expect(fd, 200, "a");
-    client_send(fd, HTTP_GET_REQUEST("/sleep/0"));
-    http_expect(fd, 200, "Slept.\n");
+    http_ask(fd, HTTP_GET_REQUEST("/sleep/0"), 200, "Slept.\n");
     static const size_t sizes[] = {0, 1, 65535, 65536, 65537, 300000};
-    for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
         dprintf(fd, HTTP_GET_REQUEST("/bytes/%zu"), sizes[i]);
         http_expect_bytes(fd, sizes[i]);
     }
 }
 
 Test(http, refuses_bad_numbers_and_goes_on,
-     FROM(7, .modes = MODE_DEFAULT,
-          .did = "gave /bytes and /sleep numbers that they do not take")) {
+     ONCE(7, .did = "gave /bytes and /sleep numbers that they do not take")) {
     static const char *const paths[] = {"/bytes/",   "/bytes/-1",    "/bytes/18446744073709551617",
                                         "/bytes/1x", "/sleep/10001", "/sleep/0.5"};
     const int fd = client_connect(http_start(NULL));
-    for (size_t i = 0; i < sizeof paths / sizeof *paths; i++) {
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
         dprintf(fd, HTTP_GET_REQUEST("%s"), paths[i]);
         http_expect(fd, 400, NULL);
     }
@@ -41,7 +33,7 @@ Test(http, refuses_bad_numbers_and_goes_on,
 }
 
 Test(http, gives_head_a_length_without_a_body,
-     FROM(7, .modes = MODE_DEFAULT, .did = "sent HEAD for a text, a stream, a job and an error")) {
+     ONCE(7, .did = "sent HEAD for a text, a stream, a job and an error")) {
     const int fd = client_connect(http_start(NULL));
     client_send(fd, "HEAD /" HTTP_REST "\r\nHEAD /bytes/9223372036854775807" HTTP_REST "\r\n"
                     "HEAD /sleep/1" HTTP_REST "\r\nHEAD /" HTTP_REST "bad\r\n");
@@ -55,7 +47,7 @@ Test(http, gives_head_a_length_without_a_body,
 }
 
 Test(http, keeps_alive_or_closes_as_asked,
-     FROM(7, .modes = MODE_DEFAULT, .did = "spoke as ab -k does, as ab does, and asked to close")) {
+     ONCE(7, .did = "spoke as ab -k does, as ab does, and asked to close")) {
     const struct server *server = http_start(NULL);
     int fd = client_connect(server);
     client_send(fd, "GET / HTTP/1.0\r\nConnection: Keep-Alive\r\n\r\n");
@@ -70,20 +62,17 @@ Test(http, keeps_alive_or_closes_as_asked,
 }
 
 Test(http, says_continue_before_the_body,
-     FROM(7, .modes = MODE_DEFAULT,
-          .did = "held a body back, as curl does, until it was asked for")) {
+     ONCE(7, .did = "held a body back, as curl does, until it was asked for")) {
     const int fd = client_connect(http_start(NULL));
     client_send(fd, "POST /" HTTP_REST "Expect: 100-continue\r\nContent-Length: 2\r\n\r\n");
     client_expect(fd, "HTTP/1.1 100 Continue\r\n\r\n");
-    client_send(fd, "hi");
-    http_expect(fd, 200, "hi");
+    http_ask(fd, "hi", 200, "hi");
 }
 
 /* Its Date must lie between two looks at the clock. */
 static time_t ask_date(int fd) {
     const time_t before = time(NULL);
-    client_send(fd, HTTP_GET_REQUEST("/"));
-    const struct reply reply = http_expect(fd, 200, GREETING);
+    const struct reply reply = http_ask(fd, HTTP_GET_REQUEST("/"), 200, GREETING);
     const char *line = strstr(reply.head, "\r\nDate: ");
     struct tm parts = {0};
     check(line && strptime(line, "\r\nDate: %a, %d %b %Y %H:%M:%S GMT", &parts), "a Date", "%s",
@@ -93,9 +82,7 @@ static time_t ask_date(int fd) {
     return date;
 }
 
-Test(http, tells_the_date,
-     FROM(7, .modes = MODE_DEFAULT,
-          .did = "read the Date in two different seconds, far from GMT")) {
+Test(http, tells_the_date, ONCE(7, .did = "read the Date in two different seconds, far from GMT")) {
     setenv("TZ", "FAR-9", 1);
     const int fd = client_connect(http_start(NULL));
     const time_t first = ask_date(fd);
@@ -174,8 +161,7 @@ static void expect_stats(int fd, const char *const *parts) {
     ", \"total_requests\": " #requests ", \"requests_per_second\": " #rate ","
 
 Test(http, counts_requests_on_each_loop,
-     FROM(7, .modes = MODE_DEFAULT,
-          .did = "sent known requests to two loops and moved the clock")) {
+     ONCE(7, .did = "sent known requests to two loops and moved the clock")) {
     const struct server *server = http_start(NULL);
     const int64_t second = 1000000000;
     server->injector->frozen_ns = (int64_t)test_now() * second;

@@ -1,13 +1,5 @@
 #include "http_client.h"
 
-#include <poll.h>
-#include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
-
 struct server *http_start(const char *flags) {
     return server_launch((struct launch){.program = "http_server", .flags = flags});
 }
@@ -68,6 +60,11 @@ struct reply http_expect(int fd, int status, const char *body) {
     return reply;
 }
 
+struct reply http_ask(int fd, const char *request, int status, const char *body) {
+    client_send(fd, request);
+    return http_expect(fd, status, body);
+}
+
 void http_expect_last(int fd, int status) {
     const struct reply reply = http_expect(fd, status, NULL);
     http_expect_header(&reply, "Connection: close");
@@ -89,8 +86,7 @@ void http_expect_bytes(int fd, size_t size) {
 }
 
 void http_greet(int fd) {
-    client_send(fd, HTTP_GET_REQUEST("/"));
-    http_expect(fd, 200, GREETING);
+    http_ask(fd, HTTP_GET_REQUEST("/"), 200, GREETING);
 }
 
 /* The greeting comes in the same read, so its reply shows that the job has been submitted. */
@@ -99,12 +95,6 @@ int http_start_sleep(const struct server *server, int milliseconds) {
     dprintf(fd, HTTP_GET_REQUEST("/") HTTP_GET_REQUEST("/sleep/%d"), milliseconds);
     http_expect(fd, 200, GREETING);
     return fd;
-}
-
-void freeze(const struct server *server) {
-    server_expect_idle(server);
-    kill(server->pid, SIGSTOP);
-    waitid(P_PID, (id_t)server->pid, &(siginfo_t){0}, WSTOPPED);
 }
 
 char *repeat(const char *text, size_t times) {

@@ -2,14 +2,11 @@
 #ifndef EXAMPLES_HTTP_CLIENT_H
 #define EXAMPLES_HTTP_CLIENT_H
 
-#include "support/client.h"
-#include "support/test.h"
+#include "blackbox/common.h"
 
 #define HTTP_REST " HTTP/1.1\r\nHost: test\r\n"
 #define HTTP_GET_REQUEST(path) "GET " path HTTP_REST "\r\n"
 #define GREETING "Hello from oneloop\n"
-
-enum { KIB = 1024, MIB = 1024 * 1024 };
 
 struct reply {
     char head[512];
@@ -30,6 +27,9 @@ char *http_read_body(int fd, const struct reply *reply);
 /* Expects a reply with this status and, unless it is NULL, this body. */
 struct reply http_expect(int fd, int status, const char *body);
 
+/* Sends the request, and then does the same. */
+struct reply http_ask(int fd, const char *request, int status, const char *body);
+
 /* Expects a reply with this status that announces the close, and then an orderly end. */
 void http_expect_last(int fd, int status);
 
@@ -44,9 +44,6 @@ int http_start_sleep(const struct server *server, int milliseconds);
 
 /* Expects that many bytes, whatever they are. */
 void receive_all(int fd, char *data, size_t size);
-
-/* Stops the server with SIGSTOP, once it is at rest. */
-void freeze(const struct server *server);
 
 /* A string to free that holds the text so many times. */
 char *repeat(const char *text, size_t times);

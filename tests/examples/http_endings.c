@@ -1,8 +1,4 @@
 /* http_server when it stops, and with clients that are slow to ask or to read. */
-#include <poll.h>
-#include <signal.h>
-#include <unistd.h>
-
 #include "http_client.h"
 
 static const long long second = 1000000000;
@@ -37,8 +33,7 @@ Test(http_limits, finishes_the_requests_under_way_at_a_stop,
     check(client_wait(streaming, POLLIN, test_patience()), "a reply", "silence");
     begin_stop(server, between);
 
-    client_send(asking, "cd");
-    http_expect(asking, 200, "abcd");
+    http_ask(asking, "cd", 200, "abcd");
     client_expect_eof(asking);
     http_expect_bytes(streaming, 16000000);
     client_expect_closed(streaming);
@@ -50,8 +45,7 @@ Test(http_limits, announces_the_close_at_a_stop,
     struct server *server = http_start("--stop-limit 1000");
     const int asking = client_connect(server), between = client_connect(server);
     http_greet(between);
-    client_send(asking, HTTP_GET_REQUEST("/") "GET / HT");
-    http_expect(asking, 200, GREETING);
+    http_ask(asking, HTTP_GET_REQUEST("/") "GET / HT", 200, GREETING);
     const int descriptors = server_descriptors(server);
     begin_stop(server, between);
     server_expect_descriptors(server, descriptors - 2); /* the listener too; all have been told */
@@ -82,8 +76,7 @@ Test(workers, skip_the_jobs_of_clients_that_reset,
         client_reset(fds[i]);
     server_expect_descriptors(server, descriptors - 24);
     const int patient = client_connect(server);
-    client_send(patient, HTTP_GET_REQUEST("/sleep/1"));
-    http_expect(patient, 200, "Slept.\n");
+    http_ask(patient, HTTP_GET_REQUEST("/sleep/1"), 200, "Slept.\n");
 }
 
 Test(
@@ -105,6 +98,36 @@ Test(
     client_expect_eof(fd);
 }
 
+Test(http_limits, times_out_by_default,
+     FROM(7, .modes = MODE_NO_THREADS,
+          .did = "let 31 s pass after a whole request, and after half")) {
+    const struct server *server = http_start(NULL);
+    const int between = client_connect(server), within = client_connect(server);
+    http_greet(between);
+    http_ask(within, HTTP_GET_REQUEST("/") "GET / HT", 200, GREETING);
+    let_pass(server, 31 * second);
+    client_expect_eof(between);
+    http_expect_last(within, 408);
+}
+
+Test(http_limits, times_out_a_client_that_does_not_read,
+     FROM(7, .modes = MODE_NO_THREADS, .did = "asked for a stream and never read it")) {
+    struct server *server = http_start("--idle-timeout 0.1");
+    const int fd = client_connect(server);
+    client_send(fd, HTTP_GET_REQUEST("/bytes/1000000000000"));
+    check(client_wait(fd, 0, test_patience()), "a reset", "the connection stays open");
+}
+
+Test(workers, are_not_cut_off_by_the_idle_timeout,
+     FROM(7, .modes = MODE_NO_THREADS, .did = "let the idle timeout pass during a sleep")) {
+    const struct server *server = http_start(NULL);
+    const int sleeper = http_start_sleep(server, 10000), idler = client_connect(server);
+    http_greet(idler);
+    let_pass(server, 31 * second);
+    client_expect_eof(idler);
+    check(!client_wait(sleeper, POLLIN, 0), "the sleeper is left alone", "a reply or a close");
+}
+
 Test(http_limits, gives_a_head_one_idle_timeout_in_all,
      FROM(7, .modes = MODE_NO_THREADS,
           .did = "trickled a head, and empty lines, beside a client that always has half a head "
@@ -116,15 +139,13 @@ Test(http_limits, gives_a_head_one_idle_timeout_in_all,
     for (int i = 0; i < 3; i++) {
         client_send(trickling, "G");
         client_send(blank, "\r\n");
-        client_send(steady, HTTP_REST "\r\nGET /");
-        http_expect(steady, 200, GREETING);
+        http_ask(steady, HTTP_REST "\r\nGET /", 200, GREETING);
         check(!client_wait(trickling, POLLIN, 0), "patience for 1,000 s", "a reply");
         let_pass(server, 400 * second);
     }
     http_expect_last(trickling, 408);
     client_expect_eof(blank);
-    client_send(steady, HTTP_REST "\r\n");
-    http_expect(steady, 200, GREETING);
+    http_ask(steady, HTTP_REST "\r\n", 200, GREETING);
 }
 
 Test(http_limits, drops_a_client_that_talks_on_and_takes_no_reply,
@@ -148,11 +169,11 @@ Test(http_limits, does_not_blame_a_head_for_its_own_delay,
           .did = "finished a head while the server was stopped for three idle timeouts")) {
     const struct server *server = http_start("--idle-timeout 1000");
     const int fd = client_connect(server);
-    client_send(fd, HTTP_GET_REQUEST("/") "GET /");
-    http_expect(fd, 200, GREETING);
+    http_ask(fd, HTTP_GET_REQUEST("/") "GET /", 200, GREETING);
+    server_expect_idle(server);
     freeze(server);
     client_send(fd, HTTP_REST "\r\n");
     server->injector->advanced_ns += 3000 * second;
-    kill(server->pid, SIGCONT);
+    thaw(server);
     http_expect(fd, 200, GREETING);
 }

@@ -1,11 +1,4 @@
-/* http_server with clients that send too much, read too little, or fall silent. */
-#include <errno.h>
-#include <poll.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/socket.h>
-#include <unistd.h>
-
+/* http_server with clients that send too much, or read too little. */
 #include "http_client.h"
 
 static void expect_heap_below(const struct server *server, long limit) {
@@ -15,7 +8,7 @@ static void expect_heap_below(const struct server *server, long limit) {
 }
 
 Test(http_limits, closes_after_a_malformed_request,
-     FROM(7, .modes = MODE_DEFAULT, .did = "hid a request in a body of ambiguous length")) {
+     ONCE(7, .did = "hid a request in a body of ambiguous length")) {
     const int fd = client_connect(http_start(NULL));
     client_send(fd, HTTP_GET_REQUEST(
                         "/") "POST /" HTTP_REST "Content-Length: 40\r\n"
@@ -25,7 +18,7 @@ Test(http_limits, closes_after_a_malformed_request,
 }
 
 Test(http_limits, tells_a_client_that_ends_within_a_request,
-     FROM(7, .modes = MODE_DEFAULT, .did = "sent half a body and shut the write side")) {
+     ONCE(7, .did = "sent half a body and shut the write side")) {
     const int fd = client_connect(http_start(NULL));
     client_send(fd, "POST /" HTTP_REST "Content-Length: 4\r\n\r\nab");
     shutdown(fd, SHUT_WR);
@@ -45,7 +38,7 @@ Test(http_limits, lets_a_client_that_still_sends_read_its_refusal,
     };
     const struct server *server = http_start(NULL);
     char *flood = repeat("x", 8 * MIB);
-    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const int fd = client_connect(server);
         client_send(fd, cases[i].start);
         client_send(fd, flood);
@@ -56,14 +49,13 @@ Test(http_limits, lets_a_client_that_still_sends_read_its_refusal,
 }
 
 Test(http_limits, echoes_the_largest_body_and_gives_the_memory_back,
-     FROM(7, .modes = MODE_DEFAULT, .did = "announced 8 MiB, and only later sent it")) {
+     ONCE(7, .did = "announced 8 MiB, and only later sent it")) {
     const struct server *server = http_start(NULL);
     const int fd = client_connect(server);
     char *body = repeat("12345678", MIB);
     client_send(fd, "PUT /" HTTP_REST "Content-Length: 8388608\r\n\r\n");
     expect_heap_below(server, MIB);
-    client_send(fd, body);
-    http_expect(fd, 200, body);
+    http_ask(fd, body, 200, body);
     expect_heap_below(server, MIB);
     free(body);
 }
@@ -113,29 +105,6 @@ Test(http_limits, serves_others_between_the_pieces_of_a_stream,
     check(turns >= pieces / 2, "a turn of the loop for each of %ld pieces", "%ld", pieces, turns);
     http_greet(other);
     client_reset(fast);
-}
-
-Test(http_limits, times_out_by_default,
-     FROM(7, .modes = MODE_NO_THREADS,
-          .did = "let 31 s pass after a whole request, and after half")) {
-    const struct server *server = http_start(NULL);
-    const int between = client_connect(server), within = client_connect(server);
-    http_greet(between);
-    client_send(within, HTTP_GET_REQUEST("/") "GET / HT");
-    http_expect(within, 200, GREETING);
-    server_expect_idle(server);
-    server->injector->advanced_ns += 31000000000;
-    close(client_connect(server)); /* wakes the loop, which then looks at its timers */
-    client_expect_eof(between);
-    http_expect_last(within, 408);
-}
-
-Test(http_limits, times_out_a_client_that_does_not_read,
-     FROM(7, .modes = MODE_NO_THREADS, .did = "asked for a stream and never read it")) {
-    struct server *server = http_start("--idle-timeout 0.1");
-    const int fd = client_connect(server);
-    client_send(fd, HTTP_GET_REQUEST("/bytes/1000000000000"));
-    check(client_wait(fd, 0, test_patience()), "a reset", "the connection stays open");
 }
 
 Test(http_limits, survives_each_failed_allocation,

@@ -1,10 +1,6 @@
 /* The HTTP parser by itself: what it accepts, what it refuses, and that cuts make no difference. */
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
+#include "blackbox/common.h"
 #include "http_parser.h"
-#include "support/test.h"
 #include "transcript.h"
 
 #define GET "GET / HTTP/1.1\r\nHost: a\r\n"
@@ -140,12 +136,12 @@ static void expect_all(const struct sample *samples) {
 }
 
 Test(parser, accepts_what_the_rfc_allows,
-     FROM(7, .modes = MODE_DEFAULT, .did = "parsed well-formed requests of every shape")) {
+     ONCE(7, .did = "parsed well-formed requests of every shape")) {
     expect_all(accepted);
 }
 
 Test(parser, refuses_what_is_malformed_or_ambiguous,
-     FROM(7, .modes = MODE_DEFAULT, .did = "parsed requests that break one rule each")) {
+     ONCE(7, .did = "parsed requests that break one rule each")) {
     expect_all(refused);
     static const char with_nul[] = GET "A: b\0c\r\n";
     expect((struct text){with_nul, sizeof with_nul - 1}, "error 400");
@@ -162,7 +158,7 @@ static void expect_padded(const char *before, size_t size, const char *after, co
 }
 
 Test(parser, keeps_its_limits_to_the_byte,
-     FROM(7, .modes = MODE_DEFAULT, .did = "parsed heads and trailers at and just past 16 KiB")) {
+     ONCE(7, .did = "parsed heads and trailers at and just past 16 KiB")) {
     const size_t rest_of_head = HTTP_MAX_HEAD - strlen(GET "A: ");
     expect_padded(GET "A: ", rest_of_head, "\r\n\r\n", "GET / []|");
     expect_padded(GET "A: ", rest_of_head + 1, "\r\n\r\n", "error 431");
@@ -182,7 +178,7 @@ static void change_byte(struct buffer *buffer, size_t index, char byte) {
 
 Test(
     parser, never_searches_a_byte_twice,
-    FROM(7, .modes = MODE_DEFAULT,
+    ONCE(7,
          .did = "put a newline among bytes that had been searched, where only a rescan finds it")) {
     struct http_parser parser = {0};
     struct buffer input = {0};
@@ -212,8 +208,7 @@ static struct text make_input(struct buffer *bytes, unsigned *seed) {
 }
 
 Test(parser, gives_the_same_for_any_split,
-     FROM(7, .modes = MODE_DEFAULT,
-          .did = "parsed 2,000 seeded inputs whole and in random pieces")) {
+     ONCE(7, .did = "parsed 2,000 seeded inputs whole and in random pieces")) {
     for (unsigned round = 1; round <= 2000; round++) {
         unsigned seed = round;
         struct buffer bytes = {0};

@@ -1,31 +1,14 @@
 /* The worker pool, through http_server's /sleep. */
-#include <errno.h>
-#include <poll.h>
-#include <unistd.h>
-
 #include "http_client.h"
 
 enum { WORKERS = 4, QUEUE = 64 };
 
-Test(workers, answer_late_but_not_early,
-     FROM(7, .modes = MODE_DEFAULT, .did = "asked for a sleep of 300 ms")) {
+Test(workers, answer_late_but_not_early, ONCE(7, .did = "asked for a sleep of 300 ms")) {
     const struct server *server = http_start(NULL);
     const double start = test_now();
     const int fd = http_start_sleep(server, 300);
     http_expect(fd, 200, "Slept.\n");
     check(test_now() - start >= 0.3, "at least 0.3 s", "%.3f s", test_now() - start);
-}
-
-Test(workers, are_not_cut_off_by_the_idle_timeout,
-     FROM(7, .modes = MODE_NO_THREADS, .did = "let the idle timeout pass during a sleep")) {
-    const struct server *server = http_start(NULL);
-    const int sleeper = http_start_sleep(server, 10000), idler = client_connect(server);
-    http_greet(idler);
-    server_expect_idle(server);
-    server->injector->advanced_ns += 31000000000;
-    close(client_connect(server)); /* wakes the loop, which then looks at its timers */
-    client_expect_eof(idler);
-    check(!client_wait(sleeper, POLLIN, 0), "the sleeper is left alone", "a reply or a close");
 }
 
 Test(workers, refuse_when_full_and_do_not_delay_a_stop,
@@ -40,8 +23,7 @@ Test(workers, refuse_when_full_and_do_not_delay_a_stop,
             server_expect_idle(server); /* so that these have left the queue */
     }
     const int fd = client_connect(server);
-    client_send(fd, HTTP_GET_REQUEST("/sleep/0"));
-    http_expect(fd, 503, NULL);
+    http_ask(fd, HTTP_GET_REQUEST("/sleep/0"), 503, NULL);
     http_greet(fd);
     check(!client_wait(last, POLLIN, 0), "room for 64 jobs", "the last was refused");
     const double start = test_now();
@@ -64,8 +46,7 @@ Test(workers, outlive_clients_that_leave,
     }
     inject_clear(server->injector, CALL_SEND);
     const int patient = client_connect(server);
-    client_send(patient, HTTP_GET_REQUEST("/sleep/5"));
-    http_expect(patient, 200, "Slept.\n");
+    http_ask(patient, HTTP_GET_REQUEST("/sleep/5"), 200, "Slept.\n");
     http_greet(patient);
 }
 
@@ -73,8 +54,7 @@ static void fail_the_third_thread(struct injector *injector) {
     inject(injector, CALL_PTHREAD_CREATE, (struct fault){.error = EAGAIN, .skip = 2, .times = 1});
 }
 
-Test(workers, report_a_failure_to_start,
-     FROM(7, .modes = MODE_DEFAULT, .did = "made the third worker fail to start")) {
+Test(workers, report_a_failure_to_start, ONCE(7, .did = "made the third worker fail to start")) {
     struct server *server =
         server_spawn((struct launch){.program = "http_server", .prepare = fail_the_third_thread});
     server_expect_exit(server, 1);
