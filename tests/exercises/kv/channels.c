@@ -1,11 +1,8 @@
 /* Stage 7: publish and subscribe. */
 #include "resp.h"
 
-#include <unistd.h>
-
 Test(kv07_channels, reach_their_subscribers_only,
      KV(.did = "published on two channels, with two subscribers and one")) {
-    const struct server *server = server_start("");
     const int publisher = client_connect(server);
     const int both = client_connect(server), one = client_connect(server);
     ask(publisher, "PUBLISH news early", ":0\r\n");
@@ -23,7 +20,6 @@ Test(kv07_channels, reach_their_subscribers_only,
 
 Test(kv07_channels, count_a_subscription_once,
      KV(.did = "sent SUBSCRIBE a b a, and published on each")) {
-    const struct server *server = server_start("");
     const int publisher = client_connect(server), subscriber = client_connect(server);
     ask(subscriber, "SUBSCRIBE a b a",
         "*3\r\n$9\r\nsubscribe\r\n$1\r\na\r\n:1\r\n*3\r\n$9\r\nsubscribe\r\n$1\r\nb\r\n:2\r\n"
@@ -36,7 +32,6 @@ Test(kv07_channels, count_a_subscription_once,
 
 Test(kv07_channels, leave_a_subscriber_few_commands,
      KV(.did = "sent SET, PUBLISH and PING after SUBSCRIBE")) {
-    const int client = kv_start();
     ask(client, "SUBSCRIBE", "-ERR wrong number of arguments");
     subscribe(client, "news", 1);
     ask(client, "SET a 1", "-ERR Can't execute");
@@ -47,7 +42,6 @@ Test(kv07_channels, leave_a_subscriber_few_commands,
 
 Test(kv07_channels, forget_those_who_leave,
      KV(.did = "published while subscribers closed or reset, and new ones came")) {
-    const struct server *server = server_start("");
     const int publisher = client_connect(server);
     for (int round = 0; round < 3; round++) {
         const int polite = client_connect(server), rude = client_connect(server);

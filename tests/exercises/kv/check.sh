@@ -62,18 +62,6 @@ cli get program | head -c -1 | cmp - "$scratch/kv"
 printf 'SET a 1 EX 100\r\nINCR a\r\n' | cli --pipe | grep -x 'errors: 0, replies: 2'
 expect 2 get a
 
-mkfifo "$scratch/heard"
-timeout 20 redis-cli -h 127.0.0.1 -p "$port" --csv subscribe news >"$scratch/heard" &
-subscriber=$!
-exec 4<"$scratch/heard"
-until [ "$line" = '"subscribe","news",1' ]; do
-    read -r line <&4 || die 'redis-cli did not subscribe'
-done
-expect 1 publish news 'hello there'
-read -r line <&4
-kill "$subscriber"
-[ "$line" = '"message","news","hello there"' ] || die "the subscriber heard $line"
-
 timeout 60 redis-benchmark -h 127.0.0.1 -p "$port" -t ping,set,get,incr -n 3200 -P 16 -c 1 --csv
 timeout 60 redis-benchmark -h 127.0.0.1 -p "$port" -t set,get -n 3200 -r 1000 --csv
 expect 3200 get counter:__rand_int__

@@ -1,9 +1,6 @@
 /* Stage 11: what the client libraries send. check.sh runs the libraries themselves. */
 #include "resp.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 /* Steps over a reply that starts like this. Its strings may hold whole lines, but no half of one.
  */
 static void skip(int fd, const char *start) { // NOLINT(misc-no-recursion)
@@ -18,16 +15,14 @@ static void skip(int fd, const char *start) { // NOLINT(misc-no-recursion)
         left -= (long)strlen(receive_line(fd));
 }
 
-static int connect_with_resp3(const struct server *server) {
-    const int client = client_connect(server);
-    send_words(client, "HELLO 3", NULL, 0);
-    skip(client, "%");
-    return client;
+static void say_hello_3(int fd) {
+    send_words(fd, "HELLO 3", NULL, 0);
+    skip(fd, "%");
 }
 
 Test(kv11_clients, connect_and_leave, KV(.did = "sent INFO, HELLO and QUIT")) {
-    const struct server *server = server_start("");
-    const int client = client_connect(server), modern = connect_with_resp3(server);
+    const int modern = client_connect(server);
+    say_hello_3(modern);
     send_words(client, "INFO", NULL, 0);
     skip(client, "$");
     ask(client, "HELLO 4", "-NOPROTO");
@@ -41,7 +36,6 @@ Test(kv11_clients, connect_and_leave, KV(.did = "sent INFO, HELLO and QUIT")) {
 }
 
 Test(kv11_clients, count_by_any_amount, KV(.did = "sent INCRBY, up to both ends of the range")) {
-    const int client = kv_start();
     ask(client, "INCRBY n -9223372036854775808", ":-9223372036854775808\r\n");
     ask(client, "INCRBY n -1", "-ERR increment or decrement would overflow");
     ask(client, "INCRBY n 9223372036854775808", "-ERR value is not an integer");
@@ -52,21 +46,20 @@ Test(kv11_clients, count_by_any_amount, KV(.did = "sent INCRBY, up to both ends 
 
 Test(kv11_clients, subscribe_in_both_versions,
      KV(.did = "subscribed and unsubscribed, with and without HELLO 3")) {
-    const struct server *server = server_start("");
-    const int old = client_connect(server), modern = connect_with_resp3(server);
-    const int publisher = client_connect(server);
+    const int old = client_connect(server), modern = client_connect(server);
+    say_hello_3(modern);
     subscribe(old, "a", 1);
     subscribe(old, "b", 2);
     ask(modern, "SUBSCRIBE a", ">3\r\n$9\r\nsubscribe\r\n$1\r\na\r\n:1\r\n");
     ask(modern, "PING", "+PONG\r\n");
     ask(modern, "INCR n", ":1\r\n");
-    ask(publisher, "PUBLISH a x", ":2\r\n");
+    ask(client, "PUBLISH a x", ":2\r\n");
     expect_message(old, "a", BYTES("x"));
     expect(modern, ">3\r\n$7\r\nmessage\r\n$1\r\na\r\n$1\r\nx\r\n");
     ask(modern, "UNSUBSCRIBE", ">3\r\n$11\r\nunsubscribe\r\n$1\r\na\r\n:0\r\n");
     ask(old, "UNSUBSCRIBE c a", "*3\r\n$11\r\nunsubscribe\r\n$1\r\nc\r\n:2\r\n");
     expect(old, "*3\r\n$11\r\nunsubscribe\r\n$1\r\na\r\n:1\r\n");
-    ask(publisher, "PUBLISH a x", ":0\r\n");
+    ask(client, "PUBLISH a x", ":0\r\n");
     ask(old, "UNSUBSCRIBE", "*3\r\n$11\r\nunsubscribe\r\n$1\r\nb\r\n:0\r\n");
     ask(old, "UNSUBSCRIBE", "*3\r\n$11\r\nunsubscribe\r\n$-1\r\n:0\r\n");
     ask(old, "INCR n", ":2\r\n");
@@ -75,8 +68,7 @@ Test(kv11_clients, subscribe_in_both_versions,
 }
 
 Test(kv11_clients, run_a_transaction_whole_or_not_at_all, KV(.did = "sent MULTI and EXEC")) {
-    const struct server *server = server_start("");
-    const int client = client_connect(server), other = client_connect(server);
+    const int other = client_connect(server);
     ask(client, "EXEC", "-ERR EXEC without MULTI");
     ask_line(client, "MULTI\nINCR n\nINCRBY n x\n", "+OK\r\n+QUEUED\r\n+QUEUED\r\n");
     ask(client, "MULTI", "-ERR MULTI calls can not be nested");
@@ -93,7 +85,6 @@ Test(kv11_clients, run_a_transaction_whole_or_not_at_all, KV(.did = "sent MULTI 
 
 Test(kv11_clients, get_a_long_reply_to_exec,
      KV(.did = "asked for 48 values of 1 MiB in one transaction"), .timeout = 90) {
-    const int client = kv_start();
     set_pattern(client, "SET a", MIB, 0);
     send_text(client, repeat("MULTI\n", "GET a\n", 48, "EXEC\n"));
     expect(client, repeat("+OK\r\n", "+QUEUED\r\n", 48, "*48\r\n"));
@@ -103,7 +94,7 @@ Test(kv11_clients, get_a_long_reply_to_exec,
 
 Test(kv11_clients, find_no_push_inside_exec_unlike_redis,
      KV(.did = "published to its own channel, and subscribed, in a transaction")) {
-    const int client = connect_with_resp3(server_start(""));
+    say_hello_3(client);
     ask(client, "SUBSCRIBE a", ">3\r\n$9\r\nsubscribe\r\n$1\r\na\r\n:1\r\n");
     ask_line(client, "MULTI\nPUBLISH a x\nEXEC\n",
              "+OK\r\n+QUEUED\r\n*1\r\n:1\r\n>3\r\n$7\r\nmessage\r\n$1\r\na\r\n$1\r\nx\r\n");

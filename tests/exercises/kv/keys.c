@@ -2,10 +2,8 @@
 #include "resp.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 Test(kv04_keys, are_set_replaced_and_deleted, KV(.did = "sent SET, GET and DEL")) {
-    const int client = kv_start();
     ask(client, "GET color", "$-1\r\n");
     ask(client, "SET color blue", "+OK\r\n");
     ask(client, "SET Color red", "+OK\r\n");
@@ -21,7 +19,6 @@ Test(kv04_keys, are_set_replaced_and_deleted, KV(.did = "sent SET, GET and DEL")
 
 Test(kv04_keys, and_values_take_any_bytes,
      KV(.did = "used keys that differ only after a zero byte, an empty key and an empty value")) {
-    const int client = kv_start();
     send_bytes(client, BYTES("*3\r\n$3\r\nSET\r\n$3\r\nk\0a\r\n$3\r\n\0\r\n\r\n"));
     expect(client, "+OK\r\n");
     send_words(client, "GET", BYTES("k\0b"));
@@ -38,7 +35,6 @@ Test(kv04_keys, are_shared_and_many,
      KV(.did = "set 5,000 keys from one client, and read and deleted them from another"),
      .timeout = 90) {
     enum { KEYS = 5000 };
-    const struct server *server = server_start("");
     const int writer = client_connect(server), reader = client_connect(server);
     for (int i = 0; i < KEYS; i++)
         send_text(writer, text("SET key%d %04d\r\n", i, i));
@@ -54,8 +50,7 @@ Test(kv04_keys, are_shared_and_many,
 
 Test(kv04_keys, are_safe_from_a_browser, KV(.did = "sent HTTP requests with a SET as their body")) {
     const char *const heads[] = {"POST / HTTP/1.1\r\n", "PUT / HTTP/1.1\r\nHost: localhost\r\n"};
-    const struct server *server = server_start("");
-    for (size_t i = 0; i < sizeof heads / sizeof *heads; i++) {
+    for (size_t i = 0; i < COUNT_OF(heads); i++) {
         const int browser = client_connect(server);
         send_text(browser, text("%s\r\nSET color red\r\n", heads[i]));
         client_expect_closed(browser);
@@ -65,7 +60,6 @@ Test(kv04_keys, are_safe_from_a_browser, KV(.did = "sent HTTP requests with a SE
 
 Test(kv05_counters, count,
      KV(.did = "sent INCR for a new key, and for numbers that SET had stored")) {
-    const int client = kv_start();
     ask(client, "INCR n", ":1\r\n");
     ask(client, "INCR n", ":2\r\n");
     ask(client, "SET n 99", "+OK\r\n");
@@ -77,7 +71,6 @@ Test(kv05_counters, count,
 }
 
 Test(kv05_counters, have_64_bits, KV(.did = "sent INCR at both ends of the range")) {
-    const int client = kv_start();
     ask(client, "SET n -9223372036854775808", "+OK\r\n");
     ask(client, "INCR n", ":-9223372036854775807\r\n");
     ask(client, "SET n 9223372036854775806", "+OK\r\n");
@@ -90,8 +83,7 @@ Test(kv05_counters, refuse_what_is_no_number,
      KV(.did = "sent INCR for values that are nearly numbers")) {
     const char *const values[] = {
         "", "a", "1a", " 1", "1 ", "+1", "01", "-0", "1.0", "-", "9223372036854775808"};
-    const int client = kv_start();
-    for (size_t i = 0; i < sizeof values / sizeof *values; i++) {
+    for (size_t i = 0; i < COUNT_OF(values); i++) {
         send_words(client, "SET n", values[i], strlen(values[i]));
         expect(client, "+OK\r\n");
         send_words(client, "INCR n", NULL, 0);
@@ -104,7 +96,6 @@ Test(kv05_counters, refuse_what_is_no_number,
 Test(kv05_counters, lose_no_update, KV(.did = "sent INCR for one key from 8 clients at once"),
      .timeout = 90) {
     enum { CLIENTS = 8, EACH = 500 };
-    const struct server *server = server_start("");
     int clients[CLIENTS];
     for (int i = 0; i < CLIENTS; i++)
         clients[i] = client_connect(server);
@@ -116,61 +107,58 @@ Test(kv05_counters, lose_no_update, KV(.did = "sent INCR for one key from 8 clie
 }
 
 /* Expects the key to have had that many seconds when the test began. */
-static void expect_ttl(int client, const char *key, int64_t seconds, double began) {
+static void expect_ttl(const char *key, int64_t seconds, double began) {
     const int64_t left = ask_number(client, text("TTL %s", key));
     check(left <= seconds && (double)left >= (double)seconds - (test_now() - began) - 0.51,
           "a TTL of %" PRId64 " for %s, to the nearest second", "%" PRId64, seconds, key, left);
 }
 
-static void await_expiry(int client, const char *key) {
+static void await_expiry(const char *key) {
     check_eventually(ask_number(client, text("TTL %s", key)) == -2, "the key %s expires",
                      "it stays", key);
 }
 
 Test(kv06_expiry, is_told_by_ttl,
      KV(.did = "gave keys a lifetime with EX, PX and EXPIRE, and asked for it")) {
-    const int client = kv_start();
     const double began = test_now();
     ask(client, "TTL a", ":-2\r\n");
     ask(client, "EXPIRE a 100", ":0\r\n");
     ask(client, "SET a 1", "+OK\r\n");
     ask(client, "TTL a", ":-1\r\n");
     ask(client, "EXPIRE a 100", ":1\r\n");
-    expect_ttl(client, "a", 100, began);
+    expect_ttl("a", 100, began);
     ask(client, "SET b 1 ex 1000000000", "+OK\r\n");
-    expect_ttl(client, "b", 1000000000, began);
+    expect_ttl("b", 1000000000, began);
     ask(client, "SET c 1 PX 300000", "+OK\r\n");
-    expect_ttl(client, "c", 300, began);
+    expect_ttl("c", 300, began);
     ask(client, "INCR c", ":2\r\n");
-    expect_ttl(client, "c", 300, began);
+    expect_ttl("c", 300, began);
 }
 
 Test(kv06_expiry, comes_and_is_never_early,
      KV(.did = "set keys with PX 200 and EXPIRE 1, and watched them go")) {
-    const int client = kv_start();
     const double began = test_now();
     ask(client, "SET a 5 PX 200", "+OK\r\n");
     ask(client, "SET b 5", "+OK\r\n");
     ask(client, "EXPIRE b 1", ":1\r\n");
-    await_expiry(client, "a");
+    await_expiry("a");
     check(test_now() - began > 0.19, "a lives for 0.2 s", "%.3f s", test_now() - began);
     ask(client, "GET a", "$-1\r\n");
     ask(client, "INCR a", ":1\r\n");
     ask(client, "TTL a", ":-1\r\n");
-    await_expiry(client, "b");
+    await_expiry("b");
     check(test_now() - began > 0.99, "b lives for 1 s", "%.3f s", test_now() - began);
     ask(client, "DEL b", ":0\r\n");
 }
 
 Test(kv06_expiry, goes_with_the_old_value,
      KV(.did = "replaced, deleted and prolonged keys that were about to expire")) {
-    const int client = kv_start();
     send_text(client, "SET a 1 PX 300\nSET a 2\n"
                       "SET b 1 PX 300\nDEL b\nSET b 2\n"
                       "SET c 2 PX 300\nEXPIRE c 100\n"
                       "SET last 1 PX 350\n");
     expect(client, "+OK\r\n+OK\r\n+OK\r\n:1\r\n+OK\r\n+OK\r\n:1\r\n+OK\r\n");
-    await_expiry(client, "last");
+    await_expiry("last");
     ask(client, "GET a", "$1\r\n2\r\n");
     ask(client, "GET b", "$1\r\n2\r\n");
     ask(client, "GET c", "$1\r\n2\r\n");
@@ -178,7 +166,6 @@ Test(kv06_expiry, goes_with_the_old_value,
 
 Test(kv06_expiry, refuses_a_bad_lifetime,
      KV(.did = "sent lifetimes that are no numbers, not positive, or huge")) {
-    const int client = kv_start();
     ask(client, "SET a 1", "+OK\r\n");
     ask(client, "SET a 2 EX", "-ERR syntax error");
     ask(client, "SET a 2 FOR 1", "-ERR syntax error");

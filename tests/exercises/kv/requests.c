@@ -1,14 +1,7 @@
 /* Stages 1 to 3: from bytes to requests. */
 #include "resp.h"
 
-#include <poll.h>
-#include <stdio.h>
-#include <string.h>
-#include <sys/socket.h>
-#include <unistd.h>
-
 Test(kv01_ping, answers_a_line, KV(.did = "sent PING as a line, in several spellings")) {
-    const int client = kv_start();
     ask_line(client, "PING\r\n", "+PONG\r\n");
     ask_line(client, "PING\n", "+PONG\r\n");
     ask_line(client, "pInG\r\n", "+PONG\r\n");
@@ -16,7 +9,6 @@ Test(kv01_ping, answers_a_line, KV(.did = "sent PING as a line, in several spell
 
 Test(kv01_ping, goes_on_after_an_unknown_command,
      KV(.did = "sent commands that do not exist, and then PING")) {
-    const int client = kv_start();
     ask_line(client, "PIN\r\n", "-ERR unknown command");
     ask_line(client, "PINGS\r\n", "-ERR unknown command");
     ask_line(client, "PING\r\n", "+PONG\r\n");
@@ -24,7 +16,6 @@ Test(kv01_ping, goes_on_after_an_unknown_command,
 
 Test(kv01_ping, serves_others_beside_half_a_line,
      KV(.did = "sent half a line, a whole one on another connection, and then the other half")) {
-    const struct server *server = server_start("");
     const int slow = client_connect(server);
     send_text(slow, "PI");
     server_expect_idle(server);
@@ -33,7 +24,6 @@ Test(kv01_ping, serves_others_beside_half_a_line,
 }
 
 Test(kv02_arrays, echoes, KV(.did = "sent PING and ECHO as arrays")) {
-    const int client = kv_start();
     ask(client, "PING", "+PONG\r\n");
     ask(client, "ping hello", "$5\r\nhello\r\n");
     ask(client, "ECHO hello,world!", "$12\r\nhello,world!\r\n");
@@ -41,7 +31,6 @@ Test(kv02_arrays, echoes, KV(.did = "sent PING and ECHO as arrays")) {
 }
 
 Test(kv02_arrays, take_any_bytes, KV(.did = "sent ECHO with zeros, CR LF and every other byte")) {
-    const int client = kv_start();
     send_words(client, "ECHO", BYTES("a\0b\r\n$1\r\n"));
     expect_string(client, BYTES("a\0b\r\n$1\r\n"));
     send_words(client, "ECHO", pattern(1000, 0), 1000);
@@ -51,13 +40,11 @@ Test(kv02_arrays, take_any_bytes, KV(.did = "sent ECHO with zeros, CR LF and eve
 /* Redis compares names only up to a zero, so it takes this for PING if their hashes collide. */
 Test(kv02_arrays, take_the_whole_name_unlike_redis,
      KV(.did = "sent a command whose name is PING and a zero byte")) {
-    const int client = kv_start();
     send_bytes(client, BYTES("*1\r\n$5\r\nPING\0\r\n"));
     expect(client, "-ERR unknown command");
 }
 
 Test(kv02_arrays, count_the_arguments, KV(.did = "sent too few words, and too many")) {
-    const int client = kv_start();
     ask(client, "ECHO", "-ERR wrong number of arguments");
     ask(client, "ECHO a b", "-ERR wrong number of arguments");
     ask(client, "PING a b", "-ERR wrong number of arguments");
@@ -66,14 +53,12 @@ Test(kv02_arrays, count_the_arguments, KV(.did = "sent too few words, and too ma
 
 Test(kv02_arrays, cannot_forge_a_reply,
      KV(.did = "sent an unknown command with CR LF in its name, and then PING")) {
-    const int client = kv_start();
     ask(client, "a\r\n+forged\r\n", "-ERR unknown command");
     ask(client, "PING", "+PONG\r\n");
 }
 
 Test(kv02_arrays, have_lines_as_their_short_form,
      KV(.did = "sent ECHO as a line, with blanks and with quotes")) {
-    const int client = kv_start();
     ask_line(client, "  ECHO \t hello \r\n", "$5\r\nhello\r\n");
     ask_line(client, "ECHO \"a b\"\n", "$3\r\na b\r\n");
     ask_line(client, "ECHO \"\"\n", "$0\r\n\r\n");
@@ -83,8 +68,6 @@ Test(kv02_arrays, have_lines_as_their_short_form,
 
 Test(kv03_stream, waits_for_a_whole_request, KV(.did = "sent an array a byte at a time")) {
     const char request[] = "*2\r\n$4\r\nECHO\r\n$10\r\n01234\r\n789\r\n";
-    const struct server *server = server_start("");
-    const int client = client_connect(server);
     for (size_t i = 0; i < strlen(request); i++) {
         server_expect_idle(server);
         check(!client_wait(client, POLLIN, 0), "no reply to a part of a request",
@@ -100,7 +83,6 @@ Test(kv03_stream, answers_a_pipeline_in_order,
     char *end = requests;
     for (int i = 1000; i < 2000; i += 2)
         end += sprintf(end, "*2\r\n$4\r\nECHO\r\n$4\r\n%d\r\nECHO %d\r\n", i, i + 1);
-    const int client = kv_start();
     send_text(client, requests);
     for (int i = 1000; i < 2000; i++) {
         expect_reply(client, text("ECHO %d", i), "$4\r\n");
@@ -110,23 +92,21 @@ Test(kv03_stream, answers_a_pipeline_in_order,
 
 Test(kv03_stream, ignores_empty_requests,
      KV(.did = "sent empty lines and empty arrays, and then PING")) {
-    ask_line(kv_start(), "\r\n\n  \r\n*0\r\n*-1\r\nPING\r\n", "+PONG\r\n");
+    ask_line(client, "\r\n\n  \r\n*0\r\n*-1\r\nPING\r\n", "+PONG\r\n");
 }
 
 Test(kv03_stream, ends_at_a_protocol_error,
      KV(.did = "sent requests that are malformed, each on a connection of its own")) {
-    const struct server *server = server_start("");
-    expect_refusal(server, "*x\r\n");
-    expect_refusal(server, "*\r\n");
-    expect_refusal(server, "*1x\r\n");
-    expect_refusal(server, "*1\r\n+PING\r\n");
-    expect_refusal(server, "*1\r\n$-1\r\n");
-    expect_refusal(server, "*1\r\n$18446744073709551620\r\nPING\r\n");
-    expect_refusal(server, "ECHO \"open\r\n");
-    expect_refusal(server, "ECHO \"open\\\n");
-    expect_refusal(server, "ECHO \"a\"b\r\n");
+    expect_refusal("*x\r\n");
+    expect_refusal("*\r\n");
+    expect_refusal("*1x\r\n");
+    expect_refusal("*1\r\n+PING\r\n");
+    expect_refusal("*1\r\n$-1\r\n");
+    expect_refusal("*1\r\n$18446744073709551620\r\nPING\r\n");
+    expect_refusal("ECHO \"open\r\n");
+    expect_refusal("ECHO \"open\\\n");
+    expect_refusal("ECHO \"a\"b\r\n");
 
-    const int client = client_connect(server);
     ask_line(client, "PING\r\n*x\r\nPING\r\n", "+PONG\r\n");
     expect_reply(client, "*x", "-ERR Protocol error");
     expect_end(client);
@@ -134,7 +114,6 @@ Test(kv03_stream, ends_at_a_protocol_error,
 
 Test(kv03_stream, answers_a_client_that_has_finished,
      KV(.did = "sent a request and a half, and shut down the write side")) {
-    const int client = kv_start();
     send_text(client, "PING\r\n*2\r\n$4\r\nECHO\r\n$5\r\nhe");
     shutdown(client, SHUT_WR);
     expect(client, "+PONG\r\n");

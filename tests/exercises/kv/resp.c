@@ -1,13 +1,17 @@
 #include "resp.h"
 
 #include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
-int kv_start(void) {
-    return client_connect(server_start(""));
+struct server *server;
+int client;
+
+void kv_start_with(const char *flags) {
+    server = server_start(flags);
+    client = client_connect(server);
+}
+
+void kv_start(void) {
+    kv_start_with("");
 }
 
 const char *text(const char *format, ...) {
@@ -171,7 +175,7 @@ int64_t ask_number(int fd, const char *words) {
     return strtoll(line + 1, NULL, 10);
 }
 
-void expect_refusal(const struct server *server, const char *bytes) {
+void expect_refusal(const char *bytes) {
     const int fd = client_connect(server);
     ask_line(fd, bytes, "-ERR Protocol error");
     expect_end(fd);

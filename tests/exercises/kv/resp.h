@@ -4,21 +4,21 @@
 #ifndef KV_RESP_H
 #define KV_RESP_H
 
-#include "support/client.h"
-#include "support/test.h"
+#include "blackbox/common.h"
 
-#include <stdint.h>
+/* The test's server, and a first client of it. */
+extern struct server *server;
+extern int client;
 
-enum { MIB = 1024 * 1024 };
+/* Start the server, without flags or with these, and connect that client. */
+void kv_start(void);
+void kv_start_with(const char *flags);
 
-/* A server that is not ours knows none of our modes. */
-#define KV(...) FROM(7, .modes = MODE_DEFAULT, __VA_ARGS__)
+/* A test that begins with kv_start. A server that is not ours knows none of our modes. */
+#define KV(...) ONCE(7, __VA_ARGS__), .init = kv_start
 
 /* A string literal that may hold zeros, as two arguments. */
 #define BYTES(literal) literal, sizeof(literal) - 1
-
-/* Starts a server, and connects to it. */
-int kv_start(void);
 
 /* Like sprintf. The result lasts until the next call. */
 const char *text(const char *format, ...) __attribute__((format(printf, 1, 2)));
@@ -60,7 +60,7 @@ void set_pattern(int fd, const char *words, size_t size, unsigned seed);
 int64_t ask_number(int fd, const char *words);
 
 /* On a new connection, expects these bytes to get a protocol error, and then the end. */
-void expect_refusal(const struct server *server, const char *bytes);
+void expect_refusal(const char *bytes);
 
 /* Subscribes to one channel, as the client's nth. */
 void subscribe(int fd, const char *channel, int nth);

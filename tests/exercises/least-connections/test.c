@@ -1,11 +1,4 @@
-#include "support/test.h"
-#include "support/client.h"
-
-#include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
+#include "blackbox/common.h"
 
 #define FLAGS "--threads 2 --balance least-connections"
 
@@ -29,8 +22,7 @@ static void unbalance(struct server *server) {
     int on_io1[8];
     int count = 0;
     for (int i = 0; i < 8; i++) {
-        const int client = client_connect(server);
-        client_echo(client, "hello\n");
+        const int client = connect_served(server);
         if (active(server, 1) > count)
             on_io1[count++] = client;
     }
@@ -41,27 +33,27 @@ static void unbalance(struct server *server) {
 }
 
 Test(least_connections, fills_the_emptiest_loop,
-     FROM(6, .modes = MODE_DEFAULT, .did = "left 4 clients on io0 and none on io1, and added 4")) {
+     ONCE(6, .did = "left 4 clients on io0 and none on io1, and added 4")) {
     struct server *server = server_start(FLAGS);
     unbalance(server);
     for (int i = 0; i < 4; i++) {
-        client_echo(client_connect(server), "hello\n");
+        connect_served(server);
         check(active(server, 1) == i + 1, "%d clients on io1", "%d", i + 1, active(server, 1));
     }
 }
 
 Test(least_connections, spreads_a_burst,
-     FROM(6, .modes = MODE_DEFAULT,
+     ONCE(6,
           .did = "left 4 clients on io0 and none on io1, and added 20 while the loops were slow to "
                  "wake")) {
     struct server *server = server_start(FLAGS);
     unbalance(server);
     inject(server->injector, CALL_EVENTFD_READ, (struct fault){.delay_ms = 300, .times = 2});
     int clients[20];
-    kill(server->pid, SIGSTOP);
+    freeze(server);
     for (int i = 0; i < 20; i++)
         clients[i] = client_connect(server);
-    kill(server->pid, SIGCONT);
+    thaw(server);
     for (int i = 0; i < 20; i++)
         client_echo(clients[i], "hello\n");
     const int on_io1 = active(server, 1);
@@ -69,7 +61,7 @@ Test(least_connections, spreads_a_burst,
 }
 
 Test(least_connections, needs_the_main_acceptor,
-     FROM(6, .modes = MODE_DEFAULT, .did = "asked for it together with --accept reuseport")) {
+     ONCE(6, .did = "asked for it together with --accept reuseport")) {
     struct server *server = server_spawn((struct launch){.flags = FLAGS " --accept reuseport"});
     server_expect_exit(server, 2);
     check(server_log_count(server, "needs --accept main") == 1,

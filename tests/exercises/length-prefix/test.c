@@ -1,9 +1,4 @@
-#include "support/test.h"
-#include "support/client.h"
-
-#include <poll.h>
-#include <string.h>
-#include <sys/socket.h>
+#include "blackbox/common.h"
 
 enum { MAX_BODY = 1024 * 1024 };
 
@@ -31,8 +26,7 @@ Test(length_prefix, answers_each_message_of_a_read,
     client_expect_eof(client);
 }
 
-Test(length_prefix, waits_for_a_whole_message,
-     FROM(7, .modes = MODE_DEFAULT, .did = "sent a message a byte at a time")) {
+Test(length_prefix, waits_for_a_whole_message, ONCE(7, .did = "sent a message a byte at a time")) {
     const char message[] = "\0\0\0\3abc";
     const struct server *server = server_start("");
     const int client = client_connect(server);
@@ -45,8 +39,7 @@ Test(length_prefix, waits_for_a_whole_message,
     expect_bytes(client, BYTES("\0\0\0\3cba"));
 }
 
-Test(length_prefix, takes_the_longest_message,
-     FROM(7, .modes = MODE_DEFAULT, .did = "sent a body of exactly 1 MiB")) {
+Test(length_prefix, takes_the_longest_message, ONCE(7, .did = "sent a body of exactly 1 MiB")) {
     static char message[4 + MAX_BODY] = "\0\x10\0\0";
     static char reply[4 + MAX_BODY] = "\0\x10\0\0";
     for (size_t i = 0; i < MAX_BODY; i++)
@@ -57,8 +50,7 @@ Test(length_prefix, takes_the_longest_message,
 }
 
 Test(length_prefix, refuses_a_longer_one,
-     FROM(7, .modes = MODE_DEFAULT,
-          .did = "sent a good message, a header for more than 1 MiB, and then more bytes")) {
+     ONCE(7, .did = "sent a good message, a header for more than 1 MiB, and then more bytes")) {
     const char *const headers[] = {"\0\x10\0\1", "\xff\xff\xff\xff"};
     struct server *server = server_start("");
     for (int i = 0; i < 2; i++) {

@@ -1,9 +1,4 @@
-#include "support/test.h"
-#include "support/client.h"
-
-#include <poll.h>
-#include <signal.h>
-#include <unistd.h>
+#include "blackbox/common.h"
 
 enum { LIMIT = 3, CLIENTS = 8 };
 
@@ -20,12 +15,12 @@ Test(max_clients, makes_the_rest_wait,
               "connected 8 clients in one burst under --max-clients 3, and closed them in turn")) {
     struct server *server = server_start("--max-clients 3");
     int clients[CLIENTS];
-    kill(server->pid, SIGSTOP);
+    freeze(server);
     for (int i = 0; i < CLIENTS; i++) {
         clients[i] = client_connect(server);
         client_send(clients[i], "hello");
     }
-    kill(server->pid, SIGCONT);
+    thaw(server);
 
     for (int i = 0; i < LIMIT; i++)
         client_expect(clients[i], "hello");

@@ -1,9 +1,5 @@
 /* The server's clock stands still, and moves only when a test says so. */
-#include "support/test.h"
-#include "support/client.h"
-
-#include <poll.h>
-#include <sys/socket.h>
+#include "blackbox/common.h"
 
 static struct server *start_frozen(const char *flags) {
     struct server *server = server_start(flags);

@@ -1,15 +1,7 @@
 /* The test plays both ends: the client, and the upstream server that the relay connects to. */
-#include "support/test.h"
-#include "support/client.h"
-#include "support/stream.h"
+#include "blackbox/common.h"
 
-#include <errno.h>
 #include <netinet/in.h>
-#include <poll.h>
-#include <stdio.h>
-#include <string.h>
-#include <sys/socket.h>
-#include <unistd.h>
 
 struct rig {
     struct server *relay;
@@ -51,9 +43,8 @@ static int accept_upstream(const struct rig *rig) {
 
 static void expect_reset(int fd) {
     char byte;
-    check(client_wait(fd, POLLIN, test_patience()), "a reset", "silence");
-    const ssize_t count = client_try_receive(fd, &byte, 1, 0);
-    check(count < 0 && errno == ECONNRESET, "a reset", "%s", count == 0 ? "a clean end" : "none");
+    const ssize_t count = client_try_await(fd, &byte, 1);
+    check(count < 0 && errno == ECONNRESET, "a reset", "%s", client_outcome(count));
 }
 
 static void pass(int from, int to, const char *text) {
@@ -144,8 +135,7 @@ Test(relay, retries_until_upstream_listens,
     pass(upstream, client, "answer");
 }
 
-Test(relay, gives_up,
-     FROM(7, .modes = MODE_DEFAULT, .did = "refused every attempt under --attempts 3")) {
+Test(relay, gives_up, ONCE(7, .did = "refused every attempt under --attempts 3")) {
     const struct rig rig = start_refusing("--attempts 3");
     const double began = test_now();
     expect_reset(client_connect(rig.relay));
@@ -158,7 +148,7 @@ Test(relay, gives_up,
 }
 
 Test(relay, stops_between_attempts,
-     FROM(7, .modes = MODE_DEFAULT, .did = "stopped the server while it waited to try again")) {
+     ONCE(7, .did = "stopped the server while it waited to try again")) {
     const struct rig rig = start_refusing("--attempts 100");
     client_connect(rig.relay);
     server_expect_log(rig.relay, "retrying in");

@@ -20,6 +20,8 @@ static void stop(void) {
     loop_thread_stop(&io);
 }
 
+#define WITH_LOOP(...) FROM(5, .modes = MODE_DEFAULT, __VA_ARGS__), .init = start, .fini = stop
+
 static void count(void *arg) {
     check(event_loop_in_thread(io.loop), "the task runs on the loop's thread", "on another");
     ++*(int *)arg;
@@ -37,9 +39,7 @@ static void expect_one_run(task_fn task) {
 }
 
 Test(run_and_wait, returns_after_the_task,
-     FROM(5, .modes = MODE_DEFAULT,
-          .did = "ran a slow task, with the wait interrupted three times"),
-     .init = start, .fini = stop) {
+     WITH_LOOP(.did = "ran a slow task, with the wait interrupted three times")) {
     inject(inject_self, CALL_SEM_WAIT, (struct fault){.error = EINTR, .times = 3});
     inject(inject_self, CALL_COND_WAIT, (struct fault){.error = EINTR, .times = 3});
     expect_one_run(count_slowly);
@@ -51,8 +51,7 @@ static void call_again(void *arg) {
 }
 
 Test(run_and_wait, works_on_the_loops_own_thread,
-     FROM(5, .modes = MODE_DEFAULT, .did = "called it from a task of the same loop"), .init = start,
-     .fini = stop) {
+     WITH_LOOP(.did = "called it from a task of the same loop")) {
     expect_one_run(call_again);
 }
 
@@ -62,9 +61,7 @@ static void call_often(void *arg) {
         expect_one_run(count);
 }
 
-Test(run_and_wait, keeps_callers_apart,
-     FROM(5, .modes = MODE_DEFAULT, .did = "called it from four threads at once"), .init = start,
-     .fini = stop) {
+Test(run_and_wait, keeps_callers_apart, WITH_LOOP(.did = "called it from four threads at once")) {
     struct thread callers[4];
     for (int i = 0; i < 4; i++)
         check(thread_start(&callers[i], NULL, call_often, NULL), "a thread", "errno %d", errno);
@@ -73,8 +70,7 @@ Test(run_and_wait, keeps_callers_apart,
 }
 
 Test(run_and_wait, is_refused_by_a_stopped_loop,
-     FROM(5, .modes = MODE_DEFAULT, .did = "quit the loop, and called it until it was refused"),
-     .init = start, .fini = stop) {
+     WITH_LOOP(.did = "quit the loop, and called it until it was refused")) {
     int runs = 0;
     int accepted = 0;
     event_loop_quit(io.loop);

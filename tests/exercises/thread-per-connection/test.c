@@ -1,22 +1,10 @@
-#include "support/test.h"
-#include "support/client.h"
-#include "support/proc.h"
-#include "support/stream.h"
-
-#include <errno.h>
-#include <unistd.h>
+#include "blackbox/common.h"
 
 /* Starts a server and leaves a silent client on it, which step 1 would wait for. */
 static struct server *start_occupied(void) {
     struct server *server = server_start("");
     client_echo(client_connect(server), "first\n");
     return server;
-}
-
-static void serve_one(const struct server *server) {
-    const int client = client_connect(server);
-    client_echo(client, "hello\n");
-    close(client);
 }
 
 /* Stopped between pthread_create and pthread_detach, it would seem to ThreadSanitizer to leak. */
@@ -43,7 +31,7 @@ Test(thread_per_connection, serves_clients_together,
         streams[i] = stream_open(server);
     for (int i = 0; i < CLIENTS; i++)
         stream_send(&streams[i], SIZE);
-    serve_one(server);
+    close(connect_served(server));
     for (int i = CLIENTS - 1; i >= 0; i--)
         stream_finish(&streams[i]);
     check(inject_struck(server->injector, CALL_PTHREAD_CREATE) > CLIENTS,
@@ -60,7 +48,7 @@ Test(thread_per_connection, leaves_nothing_behind,
     const int mappings = count_mappings(server);
     const long heap = server->injector->heap_bytes;
     for (int i = 0; i < CLIENTS; i++) {
-        serve_one(server);
+        close(connect_served(server));
         server_expect_descriptors(server, descriptors);
     }
     check_eventually(server->injector->heap_bytes <= heap, "%ld bytes on the heap, as before",
@@ -73,9 +61,9 @@ Test(thread_per_connection, leaves_nothing_behind,
 Test(thread_per_connection, survives_a_failed_start,
      FROM(1, .did = "made pthread_create fail for one client")) {
     struct server *server = start_occupied();
-    serve_one(server);
+    close(connect_served(server));
     inject(server->injector, CALL_PTHREAD_CREATE, (struct fault){.error = EAGAIN, .times = 1});
     client_expect_closed(client_connect(server));
-    serve_one(server);
+    close(connect_served(server));
     stop_at_rest(server);
 }

@@ -1,12 +1,8 @@
 /* A loop is made stuck by a recv that sleeps. */
-#include "support/test.h"
-#include "support/client.h"
-
-#include <poll.h>
+#include "blackbox/common.h"
 
 static void expect_report(struct server *server, const char *report) {
-    const int client = client_connect(server);
-    client_echo(client, "hello\n");
+    const int client = connect_served(server);
     for (int times = 1; times <= 2; times++) {
         server_expect_idle(server);
         inject(server->injector, CALL_RECV, (struct fault){.delay_ms = 2000, .times = 1});
@@ -22,29 +18,25 @@ static void expect_report(struct server *server, const char *report) {
 }
 
 Test(watchdog, reports_a_stuck_loop,
-     FROM(6, .modes = MODE_DEFAULT,
-          .did = "held io0 in a callback for 2 s, twice, under --watchdog 0.5")) {
+     ONCE(6, .did = "held io0 in a callback for 2 s, twice, under --watchdog 0.5")) {
     expect_report(server_start("--watchdog 0.5"), "io0 is stuck");
 }
 
 Test(watchdog, reports_the_main_loop,
-     FROM(6, .modes = MODE_DEFAULT,
-          .did = "held the only loop in a callback for 2 s, twice, under --threads 0")) {
+     ONCE(6, .did = "held the only loop in a callback for 2 s, twice, under --threads 0")) {
     expect_report(server_start("--watchdog 0.5 --threads 0"), "main is stuck");
 }
 
 Test(watchdog, leaves_a_waiting_loop_alone,
-     FROM(6, .modes = MODE_DEFAULT,
-          .did = "left the loops without work for 2 s under --watchdog 0.5")) {
+     ONCE(6, .did = "left the loops without work for 2 s under --watchdog 0.5")) {
     struct server *server = server_start("--watchdog 0.5");
-    client_echo(client_connect(server), "hello\n");
+    connect_served(server);
     test_sleep(2);
     server_expect_idle(server);
     check(server_log_count(server, "is stuck") == 0, "no report", "the one below");
 }
 
-Test(watchdog, stops_with_the_server,
-     FROM(6, .modes = MODE_DEFAULT, .did = "sent SIGTERM under --watchdog 1000")) {
+Test(watchdog, stops_with_the_server, ONCE(6, .did = "sent SIGTERM under --watchdog 1000")) {
     struct server *server = server_start("--watchdog 1000");
     server_expect_idle(server);
     server_stop(server);
