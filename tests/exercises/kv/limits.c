@@ -152,15 +152,13 @@ Test(kv09_limits, of_all_output_unlike_redis,
     }
 }
 
-Test(kv09_limits, of_a_pipeline_unlike_redis,
-     ONCE(7, .did = "wrote GETs without end under --maxmemory 1000000, and never read"),
-     .timeout = 90) {
-    kv_start_with("--maxmemory 1000000");
+/* Has the client send these requests over and over, until it is dropped for what it holds. */
+static void send_until_dropped(const char *requests) {
     const int other = client_connect(server);
-    set_pattern(other, "SET a", 10000, 0);
-    const char *gets = repeat("", "GET a\r\n", 10000, "");
+    const size_t size = strlen(requests);
     size_t sent = 0;
-    for (ssize_t n; (n = client_try_send(client, gets + sent % 7, 69993, 0)) > 0;) {
+    for (ssize_t n;
+         (n = client_try_send(client, requests + sent % size, size - sent % size, 0)) > 0;) {
         sent += (size_t)n;
         expect_little_memory("while requests wait");
     }
@@ -169,6 +167,23 @@ Test(kv09_limits, of_a_pipeline_unlike_redis,
           errno == EAGAIN ? "the server took no more" : strerror(errno), sent);
     server_expect_log(server, "WARN");
     ask(other, "PING", "+PONG\r\n");
+}
+
+Test(kv09_limits, of_a_pipeline_unlike_redis,
+     ONCE(7, .did = "wrote GETs without end under --maxmemory 1000000, and never read"),
+     .timeout = 90) {
+    kv_start_with("--maxmemory 1000000");
+    set_pattern(client, "SET a", 10000, 0);
+    send_until_dropped(repeat("", "GET a\r\n", 10000, ""));
+}
+
+/* MULTI comes in stage 11. The requests are long, so that their replies never back up. */
+Test(kv11_clients, cannot_queue_without_end_unlike_redis,
+     ONCE(7, .did = "sent MULTI and then ECHOs without end, under --maxmemory 1000000"),
+     .timeout = 90) {
+    kv_start_with("--maxmemory 1000000");
+    ask(client, "MULTI", "+OK\r\n");
+    send_until_dropped(repeat("ECHO ", "x", 60000, "\r\n"));
 }
 
 Test(kv09_limits, of_a_request_unlike_redis,
