@@ -43,6 +43,18 @@ Test(connection_endings, a_shutdown_waits_for_the_reply_and_the_peer,
     await_notes("still-heard end orderly close");
 }
 
+Test(connection_endings, the_end_of_input_cuts_no_reply,
+     WITH_SERVER(.did = "sent to a full socket and shut down; the client half-closes, and reads")) {
+    connect_with_reasons();
+    stall();
+    send_on_loop("reply");
+    on_loop(shut_down);
+    end_input();
+    unstall();
+    client_expect(client, "reply");
+    await_notes("end orderly close");
+}
+
 Test(connection_endings, a_pause_after_a_shutdown_keeps_the_input,
      WITH_SERVER(.did = "shut down and paused, had the client send and close, and then resumed")) {
     connect_with_reasons();

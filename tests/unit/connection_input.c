@@ -94,22 +94,23 @@ Test(connection_input, a_pause_holds_back_data_and_the_end,
     expect_notes("");
     on_loop(connection_resume_reading);
     await_notes("data end");
+    on_loop(connection_resume_reading);
+    expect_notes("");
 }
 
-Test(
-    connection_input, only_the_end_of_a_pause_restarts_the_idle_timeout,
-    WITH_SERVER(.did = "paused for 900 s, resumed, and resumed again after 900 more, under an idle "
-                       "timeout of 1,000")) {
+Test(connection_input, input_and_a_resume_restart_the_idle_timeout,
+     WITH_SERVER(.did = "sent after 900 s, and paused and resumed after 900 more, under an idle "
+                        "timeout of 1,000")) {
     server.options.idle_timeout = 1000 * CLOCK_SECOND;
     connect_client();
+    let_pass(900);
+    say("in");
+    let_pass(900);
+    expect_notes("in");
     on_loop(connection_pause_reading);
-    for (int i = 0; i < 2; i++) {
-        let_pass(900);
-        expect_notes("");
-        on_loop(connection_resume_reading);
-    }
-    let_pass(3000);
-    expect_notes("close");
+    on_loop(connection_resume_reading);
+    let_pass(900);
+    expect_notes("");
 }
 
 Test(connection_input, a_paused_one_notices_a_reset,

@@ -213,6 +213,21 @@ Test(echo_connection, counts_input_as_progress,
     loop_run_while(speak_unanswered);
 }
 
+static void speak_while_the_loop_is_held_up(struct probe *probe) {
+    probe_close(probe);
+    inject_self->advanced_ns += 20 * CLOCK_SECOND;
+    client_send(client, "x");
+}
+
+Test(echo_connection, counts_unread_input_as_progress,
+     WITH_LOOP(EACH_TRIGGER(3, .did = "sent a byte during a callback of four idle timeouts"))) {
+    open_connection(5 * CLOCK_SECOND);
+    struct probe probe = {.on_read = speak_while_the_loop_is_held_up};
+    probe_open_readable(&probe);
+    loop_run_turns(ENOUGH_TURNS);
+    client_expect(client, "x");
+}
+
 /* Four bytes are echoed one by one. Then the client takes one every four seconds. */
 static bool read_slowly(int turn) {
     if (turn % ENOUGH_TURNS != 0)

@@ -87,9 +87,12 @@ Test(echo_connection, closes_when_output_cannot_be_kept,
     client_send(client, "hello");
     start_failing(CALL_SEND, EAGAIN);
     start_failing(CALL_ALLOC, ENOMEM);
+    capture_begin(STDERR_FILENO);
     connection_handle(conn);
-    check(conn->closed || connection_events(conn) == POLLOUT || client_wait(conn->fd, POLLIN, 0),
-          "the line is kept, or the connection closes", "it is lost");
+    const bool warned = warnings_in(capture_end()) > 0;
+    check(conn->closed ? warned
+                       : connection_events(conn) == POLLOUT || client_wait(conn->fd, POLLIN, 0),
+          "the line is kept, or the connection closes with a warning", "it is lost in silence");
 }
 
 Test(echo_connection, keeps_what_the_socket_did_not_take,

@@ -40,8 +40,15 @@ static void note_stop(struct connection *self) {
     note("stop");
 }
 
-static void ask_and_stop(struct connection *self) {
+static void ask(void *unused) {
+    (void)unused;
     client_send(client, "request");
+}
+
+/* A timer runs after the turn's wait, so the request is still unread when the stop first looks. */
+static void ask_and_stop(struct connection *self) {
+    static struct timer timer = {.callback = ask};
+    expect(event_loop_run_after(&loop, &timer, 0));
     stop_twice(self);
 }
 

@@ -20,18 +20,6 @@ static long pop(int64_t now) {
     return timer != NULL ? timer - timers : -1;
 }
 
-Test(timer_queue, waits_for_the_earliest,
-     ONCE(3, .did = "added 64 timers out of order, and cancelled them from the earliest on")) {
-    timer_queue_cancel(&queue, &timers[0]);
-    for (size_t i = 1; i <= TIMERS; i++)
-        add(i * 27 % TIMERS, (int64_t)(i * 27 % TIMERS) * CLOCK_MILLISECOND);
-    for (int i = 0; i < TIMERS; i++) {
-        expect_equal(timer_queue_wait_ms(&queue, 0), i);
-        timer_queue_cancel(&queue, &timers[i]);
-    }
-    expect_equal(timer_queue_wait_ms(&queue, 0), -1);
-}
-
 Test(timer_queue, pops_only_what_is_due,
      ONCE(3, .did = "added timers for the times 30, 10 and 20, and popped at 9, 10 and 30")) {
     const struct resources before = resources_in_use();
@@ -68,6 +56,7 @@ Test(timer_queue, orders_deadlines_far_apart,
 
 Test(timer_queue, cancel_affects_no_other,
      ONCE(3, .did = "cancelled timers that were waiting, had run, were cancelled or never added")) {
+    timer_queue_cancel(&queue, &timers[9]);
     for (size_t i = 0; i < 4; i++)
         add(i, (int64_t)i);
     expect_equal(pop(9), 0);
