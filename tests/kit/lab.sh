@@ -63,8 +63,8 @@ copy_tools() {
     cp tests/kit/labs.txt "$lab/tests/kit"
     rm -rf "$lab/tests/support/selfcheck" "$lab/tests/interleave/proof" "$lab"/tests/tools/trace/*_test.*
     cp tests/kit/lab/*.sh tests/kit/lab/*.awk tests/kit/lab/*.c "$tools"
-    # See hint.sh for the kinds of line.
-    awk -v blank="$BLANK" '/^[^ ]/ { hidden = /^=/ || (blank && /^\+/) } !hidden { sub(/^\+/, "-"); print }' \
+    names=$([ "$BLANK" = 1 ] || SIDE=1 tests/kit/lab/checkpoints.sh "$number" | cut -f 3 | tr '\n' ' ')
+    awk -v blank="$BLANK" -v names="$names" -v step="$step" -f tests/kit/lab/items.awk -f tests/kit/hints.awk \
         "tests/kit/hints/$number.txt" >"$tools/hints.txt"
     if [ -d "$step/examples" ]; then
         (cd "$step" && find examples -name '*.[ch]' -exec cp --parents -t "$lab" {} +)

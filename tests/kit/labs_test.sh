@@ -44,7 +44,15 @@ note_functions() {
     (cd "$lab" && . tests/lab/common.sh && list_functions ./*.[ch] >"build/lab/$1")
 }
 
-# Fails if the function has nothing to change, or the mistake is a repeat or does not compile.
+# is_new FILE: it compiles to other code than the solution's, and than every mistake so far.
+is_new() {
+    for directory in "$solution" "$lab"; do
+        code=$(cd "$directory" && gcc -D_GNU_SOURCE -O2 -w -S -o - "$1" 2>/dev/null | cksum)
+        mkdir "$scratch/code $code" 2>/dev/null || [ "$directory" = "$solution" ] || return
+    done
+}
+
+# Fails if the function has nothing to change, or the mistake is not new or does not compile.
 make_mistake() {
     draw
     IFS=: read -r own place size file name <<END
@@ -60,7 +68,7 @@ END
         solve $((own - 1)) "$written"
         awk -v seed="$seed" -v target="$name" -f tests/kit/lab/items.awk -f tests/kit/mistake.awk \
             "$solution/$file" >"$lab/$file" 2>"$scratch/mistake" || return
-        [ "$written" -gt "$place" ] || mkdir "$scratch/drawn $(cksum <"$lab/$file")" 2>/dev/null || return
+        [ "$written" -gt "$place" ] || is_new "$file" || return
         next
         ! grep -q 'does not build' "$report" || return
         ! grep -q '^FAIL ' "$report" || { verdict=stopped && break; }

@@ -38,8 +38,9 @@ Test(buffer, holds_what_was_appended,
     expect(buffer_append(&buffer, NULL, 0));
     append("one");
     expect_held("one");
-    append(" and two more");
-    expect_held("one and two more");
+    append("+");
+    append("two and more");
+    expect_held("one+two and more");
     buffer_free(&buffer);
     expect_no_leak(before);
 }

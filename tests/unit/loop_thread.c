@@ -36,9 +36,7 @@ Test(loop_thread, start_returns_a_loop_that_is_ready,
     expect_notes("init:worker");
     expect(started == initialised && started->poller.ops == mode_poller());
     expect(event_loop_queue(started, note_thread_name, NULL));
-    capture_begin(STDERR_FILENO);
     loop_thread_stop(&worker);
-    expect_equal(warnings_in(capture_end()), 0);
     expect_notes("task:worker");
     expect_no_leak(before);
     loop_thread_stop(&worker);
@@ -82,25 +80,28 @@ static bool quit_at_once(struct event_loop *own, void *arg) {
     return record_tid(own, arg);
 }
 
-static void expect_it_stays_until_stopped(struct event_loop *started) {
+static void expect_it_stays(struct event_loop *started) {
     expect(started != NULL);
     await(!event_loop_queue(started, empty_task, NULL));
     test_sleep(0.02);
     check(thread_exists(worker_tid), "the thread stays until it is stopped",
           "it has ended, and the loop on its stack with it");
     expect_error(!event_loop_queue(started, empty_task, NULL), ESHUTDOWN);
-    loop_thread_stop(&worker);
 }
 
 Test(loop_thread, a_loop_that_quits_stays_in_place,
      ONCE(5, .did = "had init quit the loop, and posted to it afterwards")) {
-    expect_it_stays_until_stopped(start(quit_at_once));
+    capture_begin(STDERR_FILENO);
+    expect_it_stays(start(quit_at_once));
+    expect_equal(warnings_in(capture_end()), 0);
+    loop_thread_stop(&worker);
 }
 
 Test(loop_thread, a_loop_that_fails_stays_in_place,
      EACH_POLLER(5, .did = "made the loop's wait fail, and posted to it afterwards")) {
     start_failing(CALL_WAIT, EINVAL);
-    expect_it_stays_until_stopped(start(record_tid));
+    expect_it_stays(start(record_tid));
+    loop_thread_stop(&worker);
 }
 
 #if STEP >= 6
@@ -115,7 +116,8 @@ Test(loop_thread, quit_waits_and_leaves_the_loop_in_place,
     expect(started != NULL && event_loop_queue(started, note_late, (void *)"task"));
     loop_thread_quit(&worker);
     expect_notes("task");
-    expect_it_stays_until_stopped(started);
+    expect_it_stays(started);
+    loop_thread_stop(&worker);
     loop_thread_quit(&worker);
 }
 #endif

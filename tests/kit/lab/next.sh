@@ -146,10 +146,11 @@ show_failure() {
         return
     fi
     [ -f $state/passed ] || touch -d @0 $state/passed
+    touch $state/last
     find . -maxdepth 1 -name '*.c' -newer $state/passed -exec ${CC:-cc} -std=c11 -D_GNU_SOURCE -O1 -Wall -Wextra \
         -Wno-unused-function -S -o /dev/null {} \; 2>&1 | sed -n '/ warning: /s|^\./||p' >$state/warnings
-    list_functions $handout/*.[ch] | awk -f tests/lab/suspect.awk $state/functions - $state/passed $state/blocks \
-        $state/results.tsv $state/report $state/warnings |
+    list_functions $handout/*.[ch] | awk -f tests/lab/suspect.awk $state/functions - $state/passed $state/last \
+        tests/lab/hints.txt $state/blocks $state/results.tsv $state/report $state/warnings |
         awk 'NR == 1 { top = $1 } NR <= 3 && $1 >= top / 4 { print $2 }' >$state/suspects
     head -n 1 $state/suspects >$state/at_hand
     IFS=: read -r file name _ <$state/at_hand || true
@@ -168,13 +169,13 @@ rm -f $state/at_hand
 : >$state/all.tsv
 if ! checkpoints_pass; then
     show_failure
-elif [ -n "$todo" ]; then
-    cp $state/functions $state/last
-    is_begun || cp $state/functions $state/passed # or else its tests may only have waited
+    exit
+fi
+cp $state/functions $state/last
+is_begun || cp $state/functions $state/passed # or else its tests may only have waited
+if [ -n "$todo" ]; then
     show_function
 elif suite_passes; then
-    cp $state/functions $state/last
-    cp $state/functions $state/passed
     rm -f $state/failed
     progress $((last + 1))
     printf '\nAll the tests pass. "make grade" gives your points, and "make handin" packs your work.\n'
