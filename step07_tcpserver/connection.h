@@ -106,10 +106,11 @@ void connection_resume_reading(struct connection *conn);
  * write before the loop next sleeps. They go sooner if they would reach CONNECTION_GATHER_LIMIT or
  * the mark.
  *
- * Returns false once the connection is ending. It returns false, and resets the connection, if
- * memory runs out or size and the waiting output together pass high_water_mark + max_overrun. And
- * it returns false once a write has failed: the input that had arrived is then still delivered, and
- * the connection closes at its end, or at a pause. */
+ * Returns false once the connection is ending, and the peer then gets none of these bytes. It
+ * returns false, and resets the connection, if memory runs out or size and the waiting output
+ * together pass high_water_mark + max_overrun. And it returns false once a write has failed: the
+ * input that had arrived is then still delivered, and the connection closes at its end, or at a
+ * pause. */
 bool connection_send(struct connection *conn, const void *data, size_t size);
 
 /* The number of bytes that were sent, and that the socket has not taken yet. Any thread may call

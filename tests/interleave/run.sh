@@ -17,7 +17,7 @@ for directory; do
     echo "const int test_step = $step; const char test_sanitizer[] = \"\";" |
         $CC -x c -c - -o "$out/stage.o"
     build_interleave || die "$source does not build."
-    tests=$(sort -s -n -k 3,3 "$out/plan" | cut -f 1)
+    tests=$(sort -k 3,3n -k 1,1 "$out/plan" | cut -f 1)
     for test in $tests; do
         status=0
         "$out/interleave" "$test" default >"$out/output" 2>&1 || status=$?

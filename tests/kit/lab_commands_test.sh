@@ -17,6 +17,7 @@ expect "SOLVED has a limit" refused 'from 0 to 4' lab STEP=1 DIR="$scratch/other
 expect "make next begins with the first function" says 'Write address_parse, at address.c:' -C "$lab" next
 expect "the first hint is for it" says 'address_parse, hint 1 of 2' -C "$lab" hint
 expect "the second follows" says 'address_parse, all 2 hints' -C "$lab" hint
+expect "the last lists our calls" grep -qF ' getaddrinfo(),' "$scratch/log"
 expect "a hint needs a function of the lab" refused 'no function "mian"' -C "$lab" hint FUNCTION=mian
 expect "the tests wait for what is not written" refused 'socket_listen is not written yet' -C "$lab" test
 expect "and say so in a few lines" test "$(wc -l <"$scratch/log")" -le 15
@@ -30,7 +31,7 @@ rm "$lab/my helper.c"
 
 cp step01_*/address.c "$lab"
 sed -i 's/$/\r/' "$lab"/*.c
-expect "Windows line ends change nothing" says 'Write set_options, at socket.c:' -C "$lab" next
+expect "Windows line ends change nothing" says 'Write socket_listen, at socket.c:' -C "$lab" next
 echo oops >>"$lab/address.c"
 expect "a compiler's error comes first" says 'does not build' -C "$lab" next
 

@@ -140,7 +140,7 @@ Test(connection_output, a_reset_closes_a_paused_one,
 
 static void send_and_close(struct connection *self) {
     expect(send_text("last words") && connection_force_close(self));
-    expect(!send_text("refused"));
+    expect(!send_text("refused") && !send_text("refused again"));
 }
 
 Test(connection_output, a_close_that_drops_output_is_loud,

@@ -130,8 +130,9 @@ Test(poller, gives_no_stale_event,
 /* ---- Over epoll and poll ---- */
 
 Test(poller, reports_what_is_wanted_and_ready,
-     EACH_POLLER(4, .did = "changed the events of one socket, and waited after each change")) {
+     EACH_POLLER(4, .did = "changed the events of descriptor 0, and waited after each change")) {
     open_poller();
+    channel.fd = dup2(channel.fd, 0);
     expect_text(poller.ops->name, test_mode()->bit == MODE_POLL ? "poll" : "epoll");
     expect(poller_update(&poller, &channel, EVENT_READ));
     expect_equal(reported(), 0);

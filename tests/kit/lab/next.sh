@@ -56,8 +56,6 @@ is_begun() {
 # quick, so a hang need not wait long. The scheduler that chooses the order of threads takes the
 # place of a sanitizer, so its tests run apart.
 checkpoints_pass() {
-    upto=$((now - 1))
-    ! is_begun || upto=$now
     filters=$(head -n "$upto" "$checkpoints" | cut -f 2 | tr , '\n' | sort -u)
     plain=$(echo "$filters" | grep -v '^interleave' | paste -s -d ,)
     scheduled=$(echo "$filters" | grep '^interleave' | paste -s -d ,)
@@ -87,17 +85,17 @@ suite_passes() {
     done
 }
 
-# Of the checkpoints whose FILTER has a test with this result, the numbers.
-checkpoints_with() {
-    awk -F '\t' -v result="$1" '
+# The checkpoints whose FILTER has a test that waits or fails, by number.
+open_checkpoints() {
+    awk -F '\t' '
         NR == FNR { gsub(/\*/, ".*", $2); gsub(/,/, "|", $2); filter[$1] = "^(" $2 ")$"; next }
-        $5 == result { for (i in filter) if ($2 ~ filter[i]) print i }' "$checkpoints" $state/all.tsv | sort -nu
+        $5 ~ /wait|fail/ { for (i in filter) if ($2 ~ filter[i]) print i }' "$checkpoints" $state/all.tsv | sort -nu
 }
 
 # progress CHECKPOINT: it is at hand. One before it is not done while a test of its own waits or fails.
 progress() {
     echo "Lab $number: $(($1 - 1)) of $last checkpoints"
-    awk -F '\t' -v now="$1" -v open=" $({ checkpoints_with wait && checkpoints_with fail; } | tr '\n' ' ')" '{
+    awk -F '\t' -v now="$1" -v open=" $(open_checkpoints | tr '\n' ' ')" '{
         gsub(/[^ ]*:/, "", $3)
         mark = $1 == now ? "now" : $1 > now ? "" : index(open, " " $1 " ") ? "so far" : "done"
         printf "  %-6s %d. %s%s%s\n", mark, $1, $4, $5 ? " (optional)" : "", $1 == now && $3 != "" ? ": " $3 : ""
@@ -153,9 +151,7 @@ show_failure() {
         tests/lab/hints.txt $state/blocks $state/results.tsv $state/report $state/warnings |
         awk 'NR == 1 { top = $1 } NR <= 3 && $1 >= top / 4 { print $2 }' >$state/suspects
     head -n 1 $state/suspects >$state/at_hand
-    IFS=: read -r file name _ <$state/at_hand || true
-    own=$(grep "[	 ]$file:${name}[	 ]" "$checkpoints" | cut -f 1)
-    progress "$({ echo "$own" && checkpoints_with fail && echo $((now < last ? now : last)); } | grep . | sed -n 1p)"
+    progress $((upto < 1 ? 1 : upto))
     {
         sed '$d' $state/report
         awk -F : '{ print (NR == 1 ? "    look at:  " : "    or else:  ") $2 ", at " $1 ":" $3 }' $state/suspects
@@ -165,6 +161,8 @@ show_failure() {
     printf '\nMend that, and run "make next" again. Stuck? "make hint" helps, a little each time.\n'
 }
 
+upto=$((now - 1))
+! is_begun || upto=$now
 rm -f $state/at_hand
 : >$state/all.tsv
 if ! checkpoints_pass; then

@@ -123,9 +123,11 @@ END {
             score[holder[block]] = measure
     }
     ended = ended_it()
-    for (id in start)
-        if (score[id] || on_stack[id] || !passed[id])
-            print (score[id] + UNSEEN) * (passed[id] ? 1 : CHANGED) * (older[id] ? 1 : RECENT) * \
-                (warned[id] ? WARNED : 1) * (omits(id) ? OMITS : 1) * (id == ended ? ENDED : 1) * \
-                (helper[id] ? HELPER : 1) * (on_stack[id] ? ON_STACK : 1), id ":" start[id] | "sort -k 1,1gr -k 2"
+    for (id in start) {
+        weight = passed[id] ? 1 : CHANGED * (omits(id) ? OMITS : 1)
+        weight *= (older[id] ? 1 : RECENT) * (warned[id] ? WARNED : 1) * (id == ended ? ENDED : 1)
+        weight *= (helper[id] ? HELPER : 1) * (on_stack[id] ? ON_STACK : 1) * (score[id] + UNSEEN)
+        if (weight >= 1 || on_stack[id]) # with less evidence, a name would only mislead
+            print weight, id ":" start[id] | "sort -k 1,1gr -k 2"
+    }
 }

@@ -59,6 +59,7 @@ function check_order(client, verb) {
 }
 
 function emit(verb, amount, text) {
+    gsub(/\t/, " ") # the line becomes one field of an event
     printf "%s\t%s\t%d\t%.200s\n%s", verb, client, amount, $0, text
 }
 
