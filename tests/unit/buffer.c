@@ -214,6 +214,22 @@ Test(buffer, receive_grows_by_what_came,
     expect_range(heap_bytes(), 0, BUFFER_RECEIVE_SIZE / 2);
 }
 
+Test(buffer, receive_reports_a_lack_of_memory,
+     ONCE(7, .did = "received more than fits while malloc fails, with no room and with a little")) {
+    for (size_t room = 0; room < 2; room++) {
+        const struct pair pair = unix_pair_open();
+        client_send_bytes(pair.client, model, BUFFER_RECEIVE_SIZE);
+        expect(room == 0 || buffer_reserve(&buffer, room));
+        start_failing(CALL_ALLOC, ENOMEM);
+        size_t total = 0;
+        ssize_t count;
+        while ((count = buffer_receive(&buffer, pair.server)) > 0)
+            expect_equal(buffer_length(&buffer), (long long)(total += (size_t)count));
+        expect(count < 0 && errno == ENOMEM);
+        stop_failing(CALL_ALLOC);
+    }
+}
+
 Test(buffer, receive_takes_one_read_at_most,
      ONCE(7,
           .did = "received from a socket that held more than one read, with any room to spare")) {

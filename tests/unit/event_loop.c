@@ -4,6 +4,8 @@
 #if STEP >= 3
 #include "loop_fixture.h"
 
+#include <fcntl.h>
+
 static struct deferred node;
 
 Test(event_loop, a_turn_has_its_order,
@@ -65,6 +67,26 @@ Test(event_loop, destroy_stops_a_loop_that_never_ran,
     event_loop_destroy(&loop);
     expect_notes("task deferred");
     expect_no_leak(before);
+}
+
+Test(event_loop, watches_any_number_or_says_why_not,
+     EACH_POLLER(3, .did = "watched descriptors 64, 128 and 256, first while malloc fails")) {
+    for (int number = 64; number <= 256; number *= 2) {
+        loop_open();
+        struct probe probe = {0};
+        probe_open(&probe, 0);
+        probe.fd = fcntl(probe.fd, F_DUPFD, number);
+#if STEP >= 4
+        probe.channel.fd = probe.fd;
+#endif
+        start_failing(CALL_ALLOC, ENOMEM);
+        const bool watched = probe_watch(&probe, POLLIN);
+        expect(watched || errno == ENOMEM);
+        stop_failing(CALL_ALLOC);
+        expect(watched || probe_watch(&probe, POLLIN));
+        event_loop_destroy(&loop);
+        check(!is_open(probe.fd), "the loop's end calls on_close", "not for %d", probe.fd);
+    }
 }
 
 Test(event_loop, sleeps_when_there_is_no_work,
