@@ -144,18 +144,23 @@ Test(echo_connection, closes_when_what_waits_cannot_go,
 }
 
 Test(echo_connection, resets_and_warns_if_it_drops_output,
-     CONNECTED(.did = "destroyed a connection whose echo waited for room")) {
-    const struct pair pair = tcp_pair_open();
-    struct connection *owing = connection_open(pair.server, &peer);
-    client_send(pair.client, "x");
-    expect(owing != NULL && client_wait(pair.server, POLLIN, test_patience()));
-    start_failing(CALL_SEND, EAGAIN);
-    connection_handle(owing);
-    capture_begin(STDERR_FILENO);
-    connection_destroy(owing);
-    expect(warnings_in(capture_end()) > 0);
-    expect_error(client_try_receive(pair.client, &(char){0}, 1, 0) < 0, ECONNRESET);
-    close(pair.client);
+     CONNECTED(.did = "ended a connection whose echo waited for room, could not be sent, or could "
+                      "not be kept")) {
+    for (int round = 0; round < 3; round++) {
+        const struct pair pair = tcp_pair_open();
+        struct connection *owing = connection_open(pair.server, &peer);
+        client_send(pair.client, "x");
+        expect(owing != NULL && client_wait(pair.server, POLLIN, test_patience()));
+        start_failing(CALL_SEND, round == 1 ? ENOBUFS : EAGAIN);
+        if (round == 2)
+            start_failing(CALL_ALLOC, ENOMEM);
+        capture_begin(STDERR_FILENO);
+        connection_handle(owing);
+        connection_destroy(owing);
+        expect(warnings_in(capture_end()) > 0);
+        expect_error(client_try_receive(pair.client, &(char){0}, 1, 0) < 0, ECONNRESET);
+        close(pair.client);
+    }
 }
 
 Test(echo_connection, a_failure_closes_it_cleanly,

@@ -40,7 +40,7 @@ static unsigned reported(void) {
 
 /* ---- Over a back end that takes notes, and finds every descriptor from 5 to last_fd ready ---- */
 
-static int last_fd = 5, wait_error;
+static int last_fd = 5, update_error, wait_error;
 
 static bool open_nothing(struct poller *self) {
     (void)self;
@@ -51,7 +51,8 @@ static bool note_update(struct poller *self, const struct channel *changed, unsi
     (void)self;
     note("%s:%s", changed->state == CHANNEL_ADDED ? "watched" : "unwatched",
          events == 0 ? "nothing" : "read");
-    return true;
+    errno = update_error;
+    return update_error == 0;
 }
 
 static bool report_all(struct poller *self, int timeout_ms) {
@@ -90,6 +91,20 @@ Test(poller, tells_its_back_end_only_what_it_must,
     poller_remove(&poller, &channel);
     expect_notes("unwatched:read watched:nothing");
     expect_equal(channel.events, 0);
+}
+
+Test(poller, passes_on_a_failed_update,
+     ONCE(4, .did = "updated a channel while the back end fails, and then while malloc fails")) {
+    expect(poller_open(&poller, &note_taker));
+    update_error = ENOSPC;
+    expect_error(!poller_update(&poller, &channel, EVENT_READ), ENOSPC);
+    expect(poller_find_from(&poller, 0) == NULL);
+    update_error = 0;
+    channel.fd = 500;
+    start_failing(CALL_ALLOC, ENOMEM);
+    const bool updated = poller_update(&poller, &channel, EVENT_READ);
+    expect(updated || errno == ENOMEM);
+    expect(poller_find_from(&poller, 0) == (updated ? &channel : NULL));
 }
 
 Test(poller, lists_what_its_back_end_reports,
